@@ -1,0 +1,83 @@
+/* What a command is, and what it can ask of the program around it. Commands convert arguments and show
+ * results; the science is in the library, behind its public headers. */
+#ifndef LOAM_CLI_COMMAND_H
+#define LOAM_CLI_COMMAND_H
+
+#include <stdio.h>
+
+#include "base/options.h"
+#include "loamspec/loamspec.h"
+
+enum { MOST_GROUPS = 6 };
+
+typedef struct invocation invocation;
+
+typedef struct {
+    const char *name;
+    const char *arguments; /* As the usage line shows them. */
+    const char *summary;
+    const char *example;
+    size_t least_inputs;
+    const loam_option_info *own_options;                           /* May be NULL. */
+    const loam_option_info *(*library_options[MOST_GROUPS])(void); /* Passed on to the library. */
+    loam_status (*run)(invocation *call);
+} command;
+
+/* One run of a command. */
+struct invocation {
+    pool memory;
+    loam_context *ctx;
+    const char **inputs; /* The arguments that are not options. */
+    size_t input_count;
+    loam_options options; /* All of them, as "name=value". */
+    const char *output;   /* NULL for standard output. */
+    int digits;
+    bool json, quiet;
+    loam_source **sources;
+    size_t source_count;
+};
+
+/* The commands, in the order of the help, ending with NULL. */
+extern const command *const commands[];
+
+/* arguments.c */
+loam_status parse_arguments(invocation *call, const command *chosen, int count, char **words);
+void print_command_help(const command *chosen);
+
+/* The options of the call that belong to these groups, for a library function. */
+#define CALL_OPTIONS(call, ...) options_select(&(call)->memory, (call)->options, OPTION_GROUPS(__VA_ARGS__))
+
+/* inputs.c: what these return lasts as long as the call. */
+loam_status open_source(invocation *call, const char *const *paths, size_t count, loam_source **out);
+
+/* Reads the sheet of each `--NAME PATH`. */
+loam_status read_sheets(invocation *call, const char *name, const loam_table *const **out, size_t *count);
+
+/* outputs.c: the first two write to --output, as CSV or with --json as JSON. */
+loam_status write_result(invocation *call, const loam_result *result);
+loam_status write_spectra(invocation *call, const loam_spectra *spectra);
+
+/* Writes the result's table of that name to the path of `--NAME PATH`, if the option was given. */
+loam_status write_side_table(invocation *call, const loam_result *result, const char *name);
+
+/* Lays a table out for reading, on standard error unless --quiet. NULL or empty shows nothing. */
+void show_table(const invocation *call, const char *title, const loam_table *table);
+
+/* For a command whose result is for reading: every table laid out on standard output, or as
+ * write_result with --json or --output. */
+loam_status print_result(invocation *call, const loam_result *result);
+
+/* terminal.c */
+void terminal_attach(invocation *call);
+void terminal_clear_progress(void);
+
+/* Outside these Ctrl-C ends the program at once. Between them it cancels the library's writing first, so
+ * that the partial file is removed. */
+void begin_writing(void);
+loam_status end_writing(loam_status status);
+#define WRITING(write) (begin_writing(), end_writing(write))
+
+/* Prints text with control characters, which could steer a terminal, replaced. */
+void print_plain(FILE *stream, const char *text);
+
+#endif

@@ -1,0 +1,5 @@
+#include "command.h"
+
+const command *const commands[] = {
+    NULL,
+};

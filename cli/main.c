@@ -1,0 +1,93 @@
+#include <cblas.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "command.h"
+
+enum { EXIT_USAGE = 2, EXIT_SKIPPED_INPUT = 3, MOST_COMMANDS = 32 };
+
+static void print_overview(FILE *stream)
+{
+    fputs("loamspec predicts soil properties from infrared spectra.\n\n"
+          "Usage: loamspec COMMAND [ARGUMENTS]\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(stream, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n'loamspec COMMAND --help' gives a command's options and an example.\n", stream);
+}
+
+static loam_status find_command(invocation *call, const char *name, const command **out)
+{
+    const char *names[MOST_COMMANDS] = {NULL};
+    size_t count = 0;
+    for (; commands[count]; count++) {
+        names[count] = commands[count]->name;
+        if (strcmp(name, names[count]) != 0) continue;
+        *out = commands[count];
+        return LOAM_OK;
+    }
+    return FAIL(call->ctx, LOAM_ERROR_USAGE, "unknown command '%s'; %s", name,
+                text_advice(&call->memory, name, names, count));
+}
+
+static loam_status run(invocation *call, int count, char **words)
+{
+    bool wants_help =
+        strcmp(words[0], "help") == 0 || strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0;
+    const char *kernels = getenv("LOAMSPEC_KERNELS");
+    if (kernels) TRY(loam_context_set_kernels(call->ctx, kernels));
+    if (strcmp(words[0], "--version") == 0) {
+        printf("loamspec %s (%s kernels)\n", loam_version(), loam_context_kernels(call->ctx));
+        return LOAM_OK;
+    }
+    if (wants_help && count == 1) {
+        print_overview(stdout);
+        return LOAM_OK;
+    }
+    const command *chosen;
+    TRY(find_command(call, words[wants_help ? 1 : 0], &chosen));
+    if (!wants_help) TRY(parse_arguments(call, chosen, count, words));
+    if (wants_help || option_text(call->options, "help")) {
+        print_command_help(chosen);
+        return LOAM_OK;
+    }
+    terminal_attach(call);
+    return chosen->run(call);
+}
+
+static int exit_status(const invocation *call, loam_status status)
+{
+    if (status != LOAM_OK) return status == LOAM_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+    for (size_t i = 0; i < call->source_count; i++)
+        if (loam_source_skipped(call->sources[i]) > 0) return EXIT_SKIPPED_INPUT;
+    return EXIT_SUCCESS;
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    /* Threads of its own would escape --threads, and make results depend on the machine's cores. */
+    openblas_set_num_threads(1);
+    invocation call = {.ctx = loam_context_new()};
+    if (!call.ctx) {
+        fputs("loamspec: error: out of memory\n", stderr);
+        return EXIT_FAILURE;
+    }
+    loam_status status = run(&call, count - 1, words + 1);
+    if (status == LOAM_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = FAIL(call.ctx, LOAM_ERROR_OUTPUT, "cannot write standard output: %m");
+    terminal_clear_progress();
+    if (status != LOAM_OK) {
+        fputs("loamspec: error: ", stderr);
+        print_plain(stderr, loam_context_error(call.ctx));
+        fputc('\n', stderr);
+    }
+    int code = exit_status(&call, status);
+    pool_free(&call.memory);
+    loam_context_free(call.ctx);
+    return code;
+}

@@ -1,0 +1,106 @@
+/* Notes, the progress bar and Ctrl-C. A process has one terminal, so this file has the only globals. */
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "command.h"
+
+enum { BAR_WIDTH = 30 };
+static const double redraw_seconds = 0.1;
+
+static loam_context *running;
+static volatile sig_atomic_t writing, postponed_signal, bar_shown;
+static double next_redraw;
+
+void terminal_clear_progress(void)
+{
+    static const char erase_line[] = "\r\033[K";
+    if (bar_shown && write(STDERR_FILENO, erase_line, sizeof erase_line - 1) > 0) bar_shown = false;
+}
+
+/* Dying of the signal itself tells a shell to stop its script too. */
+static void die_of(int number)
+{
+    terminal_clear_progress();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number)
+{
+    if (!writing) {
+        die_of(number);
+        return;
+    }
+    postponed_signal = number;
+    loam_context_cancel(running);
+}
+
+void begin_writing(void)
+{
+    terminal_clear_progress();
+    writing = true;
+}
+
+loam_status end_writing(loam_status status)
+{
+    writing = false;
+    if (postponed_signal) die_of(postponed_signal);
+    return status;
+}
+
+void print_plain(FILE *stream, const char *text)
+{
+    for (; *text; text++) fputc((unsigned char)*text < ' ' && *text != '\n' ? '?' : *text, stream);
+}
+
+static void print_note(const char *text, void *user)
+{
+    (void)user;
+    terminal_clear_progress();
+    print_plain(stderr, text);
+    fputc('\n', stderr);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool draw_progress(const char *task, size_t done, size_t total, void *user)
+{
+    (void)user;
+    if (done >= total) {
+        terminal_clear_progress();
+    } else if (seconds_now() >= next_redraw) {
+        next_redraw = seconds_now() + redraw_seconds;
+        int filled = (int)(BAR_WIDTH * done / total);
+        bar_shown = true;
+        fprintf(stderr, "\r%s [%.*s%*s] %zu%%\033[K", task, filled, "##############################",
+                BAR_WIDTH - filled, "", 100 * done / total);
+        fflush(stderr);
+    }
+    return true;
+}
+
+void terminal_attach(invocation *call)
+{
+    running = call->ctx;
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    next_redraw = seconds_now() + redraw_seconds;
+    if (!call->quiet)
+        loam_context_set_callbacks(running, print_note, isatty(STDERR_FILENO) ? draw_progress : NULL, NULL);
+
+    /* Past a limit on file size, writing should fail with a message, as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
+        struct sigaction earlier; /* nohup ignores some on purpose. */
+        sigaction(stopping[i], NULL, &earlier);
+        if (earlier.sa_handler != SIG_IGN)
+            sigaction(stopping[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+    }
+}

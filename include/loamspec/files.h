@@ -1,0 +1,30 @@
+/** @file Reading spectra and laboratory sheets, and writing tables. */
+#ifndef LOAMSPEC_FILES_H
+#define LOAMSPEC_FILES_H
+
+#include "spectra.h"
+#include "table.h"
+
+/** The options of loam_source_from_files and loam_sheet_read. */
+LOAM_API const loam_option_info *loam_read_options(void);
+
+/** A source over tables, instrument files and folders. They are read when the source is used. */
+LOAM_API loam_status loam_source_from_files(loam_context *ctx, const char *const *paths, size_t count,
+                                            loam_options options, loam_source **out);
+
+/** Reads a laboratory sheet: a row per sample, an id column and a column per property. */
+LOAM_API loam_status loam_sheet_read(loam_context *ctx, const char *path, loam_options options,
+                                     loam_table **out);
+
+/** Write CSV to `path`, whole or not at all, or to standard output if it is NULL.
+ *  @param digits  Significant digits, from 1 to 17. */
+LOAM_API loam_status loam_table_write(loam_context *ctx, const loam_table *table, const char *path,
+                                      int digits);
+LOAM_API loam_status loam_spectra_write(loam_context *ctx, const loam_spectra *spectra, const char *path,
+                                        int digits);
+
+/** Likewise as JSON: an object with each table's rows under the table's name. */
+LOAM_API loam_status loam_result_write_json(loam_context *ctx, const loam_result *result, const char *path,
+                                            int digits);
+
+#endif

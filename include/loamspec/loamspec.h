@@ -1,0 +1,11 @@
+/** @file All of loamspec. Start with core.h for the conventions, then model.h. */
+#ifndef LOAMSPEC_LOAMSPEC_H
+#define LOAMSPEC_LOAMSPEC_H
+
+#include "core.h"
+#include "files.h"
+#include "model.h"
+#include "spectra.h"
+#include "table.h"
+
+#endif

@@ -1,0 +1,54 @@
+/** @file Spectra in memory, sources of scans, and pretreatment. */
+#ifndef LOAMSPEC_SPECTRA_H
+#define LOAMSPEC_SPECTRA_H
+
+#include "core.h"
+
+typedef enum { LOAM_AXIS_UNKNOWN = 0, LOAM_AXIS_WAVENUMBER, LOAM_AXIS_NANOMETRE } loam_axis_unit;
+
+typedef enum {
+    LOAM_SIGNAL_UNKNOWN = 0,
+    LOAM_SIGNAL_ABSORBANCE,
+    LOAM_SIGNAL_REFLECTANCE,
+    LOAM_SIGNAL_REFLECTANCE_PERCENT,
+    LOAM_SIGNAL_TRANSMITTANCE,
+    LOAM_SIGNAL_TRANSMITTANCE_PERCENT
+} loam_signal;
+
+/** Spectra on one axis, each with an id. */
+typedef struct loam_spectra loam_spectra;
+
+LOAM_API void loam_spectra_free(loam_spectra *spectra);
+LOAM_API size_t loam_spectra_count(const loam_spectra *spectra);
+LOAM_API size_t loam_spectra_bands(const loam_spectra *spectra);
+
+/** The position of each band, rising or falling. */
+LOAM_API const double *loam_spectra_axis(const loam_spectra *spectra);
+LOAM_API loam_axis_unit loam_spectra_unit(const loam_spectra *spectra);
+LOAM_API loam_signal loam_spectra_signal(const loam_spectra *spectra);
+
+/** One spectrum after another, `bands` values each. */
+LOAM_API const double *loam_spectra_values(const loam_spectra *spectra);
+LOAM_API const char *const *loam_spectra_ids(const loam_spectra *spectra);
+
+/** Where scans come from: files (files.h) or arrays. A call reads its source a batch at a time and keeps
+ *  only what it needs. Scans with the same id are replicates. */
+typedef struct loam_source loam_source;
+
+/** A source over `count` scans of `bands` values each. The arrays are borrowed until it is freed.
+ *  @param ids      One per scan, or NULL to number them from 1.
+ *  @param options  "axis" and "signal", as for files. */
+LOAM_API loam_status loam_source_from_arrays(loam_context *ctx, const double *values, size_t count,
+                                             size_t bands, const double *axis, const char *const *ids,
+                                             loam_options options, loam_source **out);
+LOAM_API void loam_source_free(loam_source *source);
+
+/** How many files or scans could not be read so far. Each was named in a note. */
+LOAM_API size_t loam_source_skipped(const loam_source *source);
+
+/** Averages replicates and applies a chain of steps, such as "resample:4000:600:16,snv" (docs/steps.md).
+ *  @param fit_on  What the steps learn from; NULL for `source` itself. */
+LOAM_API loam_status loam_preprocess(loam_context *ctx, loam_source *source, const char *steps,
+                                     loam_source *fit_on, loam_spectra **out);
+
+#endif

@@ -1,0 +1,73 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <stdint.h>
+
+typedef struct {
+    loam_context *ctx;
+    const char *label;
+    size_t count;
+    parallel_task task;
+    void *shared;
+    atomic_size_t next, finished;
+} loop;
+
+typedef struct {
+    loop *loop;
+    size_t number;
+    pthread_t thread;
+    loam_context ctx;
+    loam_status status;
+    size_t last_item;
+} worker;
+
+size_t parallel_workers(const loam_context *ctx, size_t count)
+{
+    return count < ctx->threads ? (count ? count : 1) : ctx->threads;
+}
+
+static void *work(void *argument)
+{
+    worker *self = argument;
+    loop *run = self->loop;
+    while (self->status == LOAM_OK && (self->last_item = run->next++) < run->count) {
+        self->status = run->task(&self->ctx, run->shared, self->last_item, self->number);
+        size_t finished = ++run->finished;
+        /* Worker 0 is the caller's thread, the only one that may run its callbacks. */
+        if (self->status == LOAM_OK && self->number == 0)
+            self->status =
+                adopt_status(&self->ctx, run->ctx, checkpoint(run->ctx, run->label, finished, run->count));
+    }
+    run->next = run->count;
+    return NULL;
+}
+
+loam_status parallel_for(loam_context *ctx, const char *label, size_t count, parallel_task task, void *shared)
+{
+    SCOPED_POOL(scratch);
+    size_t wanted = parallel_workers(ctx, count);
+    worker *workers = POOL_NEW(&scratch, worker, wanted);
+    if (!workers) return OUT_OF_MEMORY(ctx);
+
+    loop run = {.ctx = ctx, .label = label, .count = count, .task = task, .shared = shared};
+    size_t started = 0;
+    for (; started < wanted; started++) {
+        worker *next = &workers[started];
+        next->loop = &run;
+        next->number = started;
+        context_quiet(ctx, &next->ctx);
+        next->ctx.threads = 1;
+        /* Without more threads the loop is slower, not wrong. */
+        if (started > 0 && pthread_create(&next->thread, NULL, work, next) != 0) break;
+    }
+    work(&workers[0]);
+
+    const worker *failed = NULL;
+    for (size_t w = 0; w < started; w++) {
+        if (w > 0) pthread_join(workers[w].thread, NULL);
+        if (workers[w].status != LOAM_OK && (!failed || workers[w].last_item < failed->last_item))
+            failed = &workers[w];
+    }
+    if (failed) return adopt_status(ctx, &failed->ctx, failed->status);
+    return checkpoint(ctx, label, count, count);
+}

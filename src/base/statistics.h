@@ -1,0 +1,33 @@
+/* Summaries of a list of finite numbers. */
+#ifndef LOAM_BASE_STATISTICS_H
+#define LOAM_BASE_STATISTICS_H
+
+#include <stddef.h>
+
+static inline size_t min_size(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t max_size(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t round_up(size_t value, size_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+/* Exactly the value, for a constant list. */
+double mean_of(const double *values, size_t count);
+
+/* Divides by count - 1; 0 for fewer than two values. */
+double sd_of(const double *values, size_t count);
+
+void sort_numbers(double *values, size_t count);
+
+/* Interpolates linearly at the zero-based position share * (count - 1). */
+double quantile_of_sorted(const double *sorted, size_t count, double share);
+
+#endif

@@ -1,0 +1,186 @@
+#include "base/table.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 8 };
+
+loam_table *table_new(pool *owner, const char *name)
+{
+    loam_table *table = pool_object(owner, sizeof *table);
+    if (!table) return NULL;
+    table->name = pool_text(&table->memory, name);
+    table->capacity = FIRST_CAPACITY;
+    return table;
+}
+
+static bool is_sound(const loam_table *table)
+{
+    return table && !table->memory.failed;
+}
+
+loam_status table_status(loam_context *ctx, const loam_table *table)
+{
+    return is_sound(table) ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
+/* Gives a column `capacity` cells, those from `first_new` on missing. */
+static bool grow_column(pool *memory, table_column *column, bool is_text, size_t first_new, size_t capacity)
+{
+    if (is_text) {
+        const char **texts = pool_resize(memory, column->texts, capacity, sizeof *texts);
+        if (!texts) return false;
+        for (size_t row = first_new; row < capacity; row++) texts[row] = NULL;
+        column->texts = texts;
+    } else {
+        double *numbers = pool_resize(memory, column->numbers, capacity, sizeof *numbers);
+        if (!numbers) return false;
+        for (size_t row = first_new; row < capacity; row++) numbers[row] = NAN;
+        column->numbers = numbers;
+    }
+    return true;
+}
+
+size_t table_add_column(loam_table *table, const char *name, bool is_text)
+{
+    if (!is_sound(table)) return 0;
+    size_t index = table->column_count;
+    if ((index & (index - 1)) == 0) { /* Room doubles at each power of two. */
+        table_column *columns = pool_resize(&table->memory, table->columns, 2 * index + 1, sizeof *columns);
+        if (!columns) return 0;
+        table->columns = columns;
+    }
+    table->columns[index] = (table_column){.name = pool_text(&table->memory, name)};
+    if (grow_column(&table->memory, &table->columns[index], is_text, 0, table->capacity))
+        table->column_count++;
+    return index;
+}
+
+static bool reach_row(loam_table *table, size_t row)
+{
+    if (!is_sound(table)) return false;
+    if (row >= table->capacity) {
+        size_t capacity = row < 2 * table->capacity ? 2 * table->capacity : row + 1;
+        for (size_t c = 0; c < table->column_count; c++) {
+            table_column *column = &table->columns[c];
+            if (!grow_column(&table->memory, column, column->texts, table->capacity, capacity)) return false;
+        }
+        table->capacity = capacity;
+    }
+    if (row >= table->rows) table->rows = row + 1;
+    return true;
+}
+
+void table_set_number(loam_table *table, size_t row, size_t column, double value)
+{
+    if (reach_row(table, row)) table->columns[column].numbers[row] = value;
+}
+
+void table_set_text(loam_table *table, size_t row, size_t column, const char *text)
+{
+    if (reach_row(table, row)) table->columns[column].texts[row] = pool_text(&table->memory, text);
+}
+
+static size_t named_column(loam_table *table, const char *name, bool is_text)
+{
+    if (!is_sound(table)) return 0;
+    size_t column = loam_table_find(table, name);
+    return column < table->column_count ? column : table_add_column(table, name, is_text);
+}
+
+void table_put_number(loam_table *table, size_t row, const char *column, double value)
+{
+    table_set_number(table, row, named_column(table, column, false), value);
+}
+
+void table_put_text(loam_table *table, size_t row, const char *column, const char *text)
+{
+    table_set_text(table, row, named_column(table, column, true), text);
+}
+
+size_t table_next_row(const loam_table *table)
+{
+    return table ? table->rows : 0;
+}
+
+void table_put_fact(loam_table *table, const char *item, const char *format, ...)
+{
+    char value[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    size_t row = table_next_row(table);
+    table_put_text(table, row, "item", item);
+    table_put_text(table, row, "value", value);
+}
+
+loam_status loam_table_new(loam_context *ctx, const char *name, loam_table **out)
+{
+    *out = NULL;
+    SCOPED_POOL(scratch);
+    loam_table *table = table_new(&scratch, name ? name : "the table");
+    TRY(table_status(ctx, table));
+    *out = pool_disown(&scratch, table);
+    return LOAM_OK;
+}
+
+void loam_table_free(loam_table *table)
+{
+    pool_object_free(table);
+}
+
+loam_status loam_table_add_numbers(loam_context *ctx, loam_table *table, const char *column,
+                                   const double *values, size_t rows)
+{
+    size_t index = table_add_column(table, column, false);
+    for (size_t row = 0; row < rows; row++) table_set_number(table, row, index, values[row]);
+    return table_status(ctx, table);
+}
+
+loam_status loam_table_add_texts(loam_context *ctx, loam_table *table, const char *column,
+                                 const char *const *values, size_t rows)
+{
+    size_t index = table_add_column(table, column, true);
+    for (size_t row = 0; row < rows; row++) table_set_text(table, row, index, values[row]);
+    return table_status(ctx, table);
+}
+
+const char *loam_table_name(const loam_table *table)
+{
+    return table->name;
+}
+
+size_t loam_table_rows(const loam_table *table)
+{
+    return table->rows;
+}
+
+size_t loam_table_columns(const loam_table *table)
+{
+    return table->column_count;
+}
+
+const char *loam_table_column_name(const loam_table *table, size_t column)
+{
+    return column < table->column_count ? table->columns[column].name : NULL;
+}
+
+size_t loam_table_find(const loam_table *table, const char *column)
+{
+    size_t index = 0;
+    while (index < table->column_count && strcmp(table->columns[index].name, column) != 0) index++;
+    return index;
+}
+
+const double *loam_table_numbers(const loam_table *table, size_t column)
+{
+    return column < table->column_count ? table->columns[column].numbers : NULL;
+}
+
+const char *const *loam_table_texts(const loam_table *table, size_t column)
+{
+    return column < table->column_count ? table->columns[column].texts : NULL;
+}

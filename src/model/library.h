@@ -1,0 +1,38 @@
+/* Spectra on one grid, before any step but a leading `resample`, joined to their laboratory values. */
+#ifndef LOAM_MODEL_LIBRARY_H
+#define LOAM_MODEL_LIBRARY_H
+
+#include "base/table.h"
+#include "model/recipe.h"
+
+/* Holds the samples with a value for some property; with --scale-on all, every spectrum given. */
+typedef struct {
+    loam_spectra *spectra;
+    size_t property_count;
+    const char **names, **units;
+    double **values;     /* [property][row]; NaN for a gap. */
+    const char **groups; /* [row]; NULL for a sample that is a group by itself. */
+    size_t label_count;
+    const char ***labels; /* [label][row]: other columns of the sheet, as lab_values has them. */
+} soil_library;
+
+typedef struct {
+    loam_source *source;
+    const loam_table *const *sheets;
+    size_t sheet_count;
+    const char *const *labels; /* Columns to carry along, such as regions or folds. */
+    size_t label_count;
+} library_inputs;
+
+loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
+                         const library_inputs *inputs, soil_library *out);
+
+/* These rows, in this order. The spectra are copied; the text is borrowed. */
+loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
+                         size_t count, soil_library *out);
+
+/* Numbers the groups from 0 in order of appearance; a NULL name gets a number to itself.
+ * NULL if memory runs out. */
+size_t *number_groups(pool *owner, const char *const *names, size_t count, size_t *group_count);
+
+#endif

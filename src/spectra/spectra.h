@@ -1,0 +1,45 @@
+/* Spectra on one axis. */
+#ifndef LOAM_SPECTRA_SPECTRA_H
+#define LOAM_SPECTRA_SPECTRA_H
+
+#include "base/context.h"
+#include "loamspec/spectra.h"
+
+typedef struct {
+    size_t bands;
+    const double *axis; /* Strictly rising or strictly falling. */
+    loam_axis_unit unit;
+    loam_signal signal;
+} spectral_grid;
+
+struct loam_spectra {
+    pool memory; /* Empty in a view that borrows its arrays. */
+    spectral_grid grid;
+    size_t count;
+    double *values; /* `count` rows of `grid.bands`, all finite. */
+    const char **ids;
+    const char **flaws; /* Per row, or NULL for none at all: why a step distrusts that spectrum, or NULL. */
+};
+
+/* Zeroed values and no ids yet, on a copy of the grid; NULL if memory runs out. */
+loam_spectra *spectra_new(pool *owner, const spectral_grid *grid, size_t count);
+
+/* Zeroed values on another grid, with copies of the ids and flaws of `like`. */
+loam_spectra *spectra_like(pool *owner, const loam_spectra *like, const spectral_grid *grid);
+
+/* A copy of these rows, in this order. */
+loam_spectra *spectra_rows(pool *owner, const loam_spectra *from, const size_t *rows, size_t count);
+
+/* A view of `count` rows from `first`. */
+loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count);
+
+static inline double *spectrum_at(const loam_spectra *spectra, size_t row)
+{
+    return spectra->values + row * spectra->grid.bands;
+}
+
+/* As the options spell them: "cm-1", "reflectance-percent"; "unknown" for the unknown. */
+const char *axis_unit_name(loam_axis_unit unit);
+const char *signal_name(loam_signal signal);
+
+#endif
