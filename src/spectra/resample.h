@@ -9,7 +9,8 @@ typedef enum { INTERPOLATE_SPLINE, INTERPOLATE_LINEAR } interpolation;
 typedef struct resampler resampler;
 
 /* Plans the move. A point at most 8 cm-1 or 4 nm outside `from` takes the end's value; further out is an
- * error that names the missing range. Equal axes make a plain copy. */
+ * error that names the missing range. A gap in `from` is bridged by a straight line, with a note, unless
+ * it is very wide. Equal axes make a plain copy. */
 loam_status resampler_new(loam_context *ctx, pool *owner, const spectral_grid *from, const spectral_grid *to,
                           interpolation method, const resampler **out);
 
