@@ -48,7 +48,7 @@ LOAM_API size_t loam_source_skipped(const loam_source *source);
 
 /** Averages replicates and applies a chain of steps, such as "resample:4000:600:16,snv" (docs/steps.md).
  *  @param fit_on  What the steps learn from; NULL for `source` itself. */
-LOAM_API loam_status loam_preprocess(loam_context *ctx, loam_source *source, const char *steps,
+LOAM_API loam_status loam_preprocess(loam_context *ctx, loam_source *source, const char *chain,
                                      loam_source *fit_on, loam_spectra **out);
 
 #endif
