@@ -1,0 +1,328 @@
+#include "bayes/chain.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "bayes/shrinkage.h"
+
+enum { SCALE_MOVES = 10, PRECISION_MOVES = 3, FIRST_WINDOW = 2, LAST_LEAP = 32 };
+
+/* What the surrogate turns into coefficients. */
+typedef struct {
+    double *variances, *noise; /* The variances end with the intercept's. */
+    double *gram;              /* Of the variances over `gram_factor`. */
+    double gram_factor;
+    marginal covariance;
+} latent;
+
+typedef struct {
+    surrogate model;
+    shrinkage *moves; /* NULL under a normal prior. */
+    horseshoe shape;
+    latent now, next; /* `next` is scratch space for proposals. */
+    marginal spare;
+    double *coefficients, *next_coefficients, *direction;
+    double log_excess;   /* Of the likelihood over the surrogate. */
+    double log_steps[2]; /* Of the random walks of the precision and of all variances together. */
+} part_state;
+
+struct chain {
+    const regression *prior;
+    const design *data;
+    random_stream random;
+    part_state parts[MOST_PARTS];
+    double precision;
+    double *linear, *next_linear, *pointwise;
+    double tuning_rate;
+    size_t proposed, accepted;
+};
+
+#define EXCHANGE(type, a, b)                                                                                 \
+    do {                                                                                                     \
+        type held = (a);                                                                                     \
+        (a) = (b);                                                                                           \
+        (b) = held;                                                                                          \
+    } while (0)
+
+static size_t noise_count(const part_state *part)
+{
+    return part->model.data->coefficients + part->model.size;
+}
+
+static void fill_normal(chain *walk, double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) values[i] = random_normal(&walk->random);
+}
+
+/* The log excess of `next_coefficients`, whose linear predictors are left in `next_linear`. */
+static double weigh_coefficients(chain *walk, part_state *part, double precision)
+{
+    const design *data = walk->data;
+    size_t step = data->model.step;
+    memcpy(walk->next_linear, walk->linear, data->model.parts * step * sizeof(double));
+    combine_rows(data->dense, part->next_coefficients, data->columns, data->coefficients, step,
+                 walk->next_linear + part->model.part * step);
+    double excess = log_likelihood(&data->model, walk->next_linear, precision, walk->pointwise) -
+                    surrogate_log_likelihood(&part->model, part->next_coefficients, precision);
+    return isfinite(excess) ? excess : -INFINITY;
+}
+
+static double weigh(chain *walk, part_state *part, const marginal *covariance, const double *variances,
+                    double precision, const double *noise)
+{
+    surrogate_draw(&part->model, covariance, variances, precision, noise, part->next_coefficients);
+    return weigh_coefficients(walk, part, precision);
+}
+
+static void take_coefficients(chain *walk, part_state *part, double log_excess)
+{
+    EXCHANGE(double *, part->coefficients, part->next_coefficients);
+    EXCHANGE(double *, walk->linear, walk->next_linear);
+    part->log_excess = log_excess;
+}
+
+/* Puts the variances and covariance of `next`, which are reversible moves under the surrogate, to the true
+ * likelihood. */
+static bool correct(chain *walk, part_state *part, double precision)
+{
+    double excess =
+        weigh(walk, part, &part->next.covariance, part->next.variances, precision, part->now.noise);
+    walk->proposed++;
+    if (!(log(random_uniform(&walk->random)) < excess - part->log_excess)) return false;
+    walk->accepted++;
+    walk->precision = precision;
+    take_coefficients(walk, part, excess);
+    EXCHANGE(double *, part->now.variances, part->next.variances);
+    EXCHANGE(marginal, part->now.covariance, part->next.covariance);
+    return true;
+}
+
+static void move_variances(chain *walk, part_state *part)
+{
+    latent *now = &part->now, *next = &part->next;
+    memcpy(next->variances, now->variances, walk->data->coefficients * sizeof(double));
+    shrinkage_sweep(part->moves, &walk->random, part->shape, &now->covariance, next->variances);
+    surrogate_gram(&part->model, next->variances, next->gram);
+    if (!surrogate_marginal(&part->model, next->gram, 1, walk->precision, &next->covariance)) return;
+    if (!correct(walk, part, walk->precision)) return;
+    EXCHANGE(double *, now->gram, next->gram);
+    now->gram_factor = 1;
+}
+
+/* The precision, and a factor of all the slopes' variances that the global scale follows. */
+typedef struct {
+    double of[2];
+} scales;
+
+static double log_prior_scales(const chain *walk, const part_state *part, scales at)
+{
+    double sum = log_prior_precision(walk->data->model.kind, at.of[0]);
+    if (!part->moves) return sum;
+    horseshoe shape = {part->shape.global * sqrt(at.of[1]), part->shape.slab};
+    return sum + log_prior_horseshoe(shape, walk->prior->global_scale) +
+           log_prior_variances(shape, part->now.variances, walk->prior->predictors, at.of[1]);
+}
+
+static void move_scales(chain *walk, part_state *part)
+{
+    latent *now = &part->now, *next = &part->next;
+    scales at = {{walk->precision, 1}};
+    double current = now->covariance.log_evidence + log_prior_scales(walk, part, at);
+    bool moved = false;
+    for (int turn = 0; turn < (part->moves ? SCALE_MOVES : PRECISION_MOVES); turn++) {
+        size_t which = part->moves && random_uniform(&walk->random) < 0.7;
+        /* Steps that avoid zero mix better than normal ones (Yang and Rodriguez 2013). */
+        double step = (random_bits(&walk->random) & 1 ? 1 : -1) + 0.3 * random_normal(&walk->random);
+        scales to = at;
+        to.of[which] *= exp(exp(part->log_steps[which]) * step);
+        double proposed = log_prior_scales(walk, part, to);
+        bool taken = isfinite(proposed) &&
+                     surrogate_marginal(&part->model, now->gram, now->gram_factor * to.of[1], to.of[0],
+                                        &part->spare) &&
+                     log(random_uniform(&walk->random)) < proposed + part->spare.log_evidence - current;
+        part->log_steps[which] = fmin(1, part->log_steps[which] + walk->tuning_rate * (taken - 0.33));
+        if (!taken) continue;
+        current = proposed + part->spare.log_evidence;
+        at = to;
+        moved = true;
+        EXCHANGE(marginal, next->covariance, part->spare);
+    }
+    if (!moved) return;
+    size_t slopes = walk->prior->predictors;
+    for (size_t j = 0; j <= slopes; j++) next->variances[j] = now->variances[j] * (j < slopes ? at.of[1] : 1);
+    if (!correct(walk, part, at.of[0])) return;
+    now->gram_factor *= at.of[1];
+    part->shape.global *= sqrt(at.of[1]);
+}
+
+/* Elliptical slice sampling (Murray, Adams and MacKay 2010). */
+static void move_noise(chain *walk, part_state *part)
+{
+    latent *now = &part->now, *next = &part->next;
+    size_t count = noise_count(part);
+    fill_normal(walk, part->direction, count);
+    double level = part->log_excess + log(random_uniform(&walk->random));
+    double angle = 2 * M_PI * random_uniform(&walk->random), low = angle - 2 * M_PI, high = angle;
+    while (high - low > 1e-9) {
+        double along = cos(angle), across = sin(angle);
+        for (size_t i = 0; i < count; i++)
+            next->noise[i] = along * now->noise[i] + across * part->direction[i];
+        double excess = weigh(walk, part, &now->covariance, now->variances, walk->precision, next->noise);
+        if (excess > level) {
+            take_coefficients(walk, part, excess);
+            EXCHANGE(double *, now->noise, next->noise);
+            return;
+        }
+        *(angle < 0 ? &low : &high) = angle;
+        angle = low + (high - low) * random_uniform(&walk->random);
+    }
+}
+
+/* After the surrogate has changed, finds noise for the same coefficients or, to `leap`, draws new ones. */
+static bool rejoin(chain *walk, part_state *part, bool leap)
+{
+    latent *now = &part->now;
+    if (!surrogate_marginal(&part->model, now->gram, now->gram_factor, walk->precision, &now->covariance))
+        return false;
+    fill_normal(walk, now->noise, noise_count(part));
+    if (!leap)
+        surrogate_explain(&part->model, &now->covariance, now->variances, walk->precision, part->coefficients,
+                          now->noise);
+    take_coefficients(walk, part,
+                      weigh(walk, part, &now->covariance, now->variances, walk->precision, now->noise));
+    return true;
+}
+
+void chain_step(chain *walk)
+{
+    const regression *prior = walk->prior;
+    for (part_state *part = walk->parts; part < walk->parts + prior->parts; part++) {
+        if (prior->parts > 1) {
+            surrogate_aim(&part->model, walk->linear);
+            if (!rejoin(walk, part, false)) continue;
+        }
+        if (part->moves) move_variances(walk, part);
+        move_scales(walk, part);
+        move_noise(walk, part);
+        if (part->moves)
+            shrinkage_update_shape(&walk->random, part->now.variances, prior->predictors, prior->global_scale,
+                                   &part->shape);
+    }
+}
+
+static loam_status anchor(loam_context *ctx, chain *walk, const double *linear, double precision, bool leap)
+{
+    for (part_state *part = walk->parts; part < walk->parts + walk->prior->parts; part++) {
+        TRY(surrogate_anchor(ctx, &part->model, linear, precision));
+        if (part->moves) TRY(shrinkage_tune(ctx, part->moves));
+        surrogate_gram(&part->model, part->now.variances, part->now.gram);
+        part->now.gram_factor = 1;
+        if (!rejoin(walk, part, leap))
+            return FAIL(ctx, LOAM_ERROR_INPUT,
+                        "the predictors fit the values exactly, which leaves no error to "
+                        "estimate; use fewer predictors or another method");
+    }
+    return LOAM_OK;
+}
+
+/* Anchors the surrogates on the data, and then on the mean of each of a row of windows that double in length.
+ * While the windows are short, leaping to the surrogate's posterior acts as Newton's method. */
+static loam_status warm_up(loam_context *ctx, chain *walk, size_t iterations)
+{
+    SCOPED_POOL(memory);
+    const likelihood *truth = &walk->data->model;
+    size_t count = truth->parts * truth->step;
+    double *mean = POOL_NEW(&memory, double, count);
+    if (!mean) return OUT_OF_MEMORY(ctx);
+    for (size_t part = 0; part < truth->parts; part++)
+        for (size_t row = 0; row < truth->rows; row++)
+            walk->linear[part * truth->step + row] = mean[part * truth->step + row] =
+                likelihood_link(truth, part, row);
+    TRY(anchor(ctx, walk, mean, walk->precision, true));
+    for (size_t done = 0, window = FIRST_WINDOW; done < iterations; window *= 2) {
+        if (iterations - done < 3 * window) window = iterations - done;
+        double log_precision = 0;
+        memset(mean, 0, count * sizeof *mean);
+        for (size_t i = 0; i < window; i++) {
+            TRY(checkpoint(ctx, NULL, 0, 0));
+            walk->tuning_rate = 1 / sqrt((double)++done);
+            chain_step(walk);
+            walk->data->dense->add_scaled(mean, 1 / (double)window, walk->linear, count);
+            log_precision += log(walk->precision) / (double)window;
+        }
+        TRY(anchor(ctx, walk, mean, exp(log_precision), done <= LAST_LEAP));
+    }
+    walk->tuning_rate = 0;
+    walk->proposed = walk->accepted = 0;
+    return LOAM_OK;
+}
+
+static latent latent_new(pool *owner, const part_state *part)
+{
+    return (latent){
+        .variances = POOL_NEW(owner, double, part->model.data->coefficients),
+        .noise = POOL_NEW(owner, double, noise_count(part)),
+        .gram = surrogate_square(owner, &part->model),
+        .covariance.upper = surrogate_square(owner, &part->model),
+    };
+}
+
+static void start_part(pool *owner, chain *walk, size_t index)
+{
+    const regression *prior = walk->prior;
+    part_state *part = walk->parts + index;
+    part->model = surrogate_new(owner, walk->data, index);
+    part->moves = prior->slope_sd ? NULL : shrinkage_new(owner, &part->model);
+    part->now = latent_new(owner, part);
+    part->next = latent_new(owner, part);
+    part->spare.upper = surrogate_square(owner, &part->model);
+    part->coefficients = POOL_NEW(owner, double, walk->data->coefficients);
+    part->next_coefficients = POOL_NEW(owner, double, walk->data->coefficients);
+    part->direction = POOL_NEW(owner, double, noise_count(part));
+    if (owner->failed) return;
+    part->shape = (horseshoe){prior->global_scale * exp(random_normal(&walk->random)), 2};
+    for (size_t j = 0; j < prior->predictors; j++)
+        part->now.variances[j] =
+            prior->slope_sd
+                ? prior->slope_sd[j] * prior->slope_sd[j]
+                : horseshoe_variance(part->shape.global * exp(2 * random_normal(&walk->random)), 1.9);
+    part->now.variances[prior->predictors] = INTERCEPT_SD * INTERCEPT_SD;
+}
+
+loam_status chain_start(loam_context *ctx, pool *owner, const regression *prior, const design *data,
+                        random_stream random, size_t warmup, chain **out)
+{
+    chain *walk = POOL_NEW(owner, chain, 1);
+    if (!walk) return OUT_OF_MEMORY(ctx);
+    *walk = (chain){
+        .prior = prior,
+        .data = data,
+        .random = random,
+        .linear = POOL_NEW(owner, double, prior->parts * data->model.step),
+        .next_linear = POOL_NEW(owner, double, prior->parts * data->model.step),
+        .pointwise = POOL_NEW(owner, double, data->model.step),
+    };
+    walk->precision = (prior->likelihood == LIKELIHOOD_SHARES ? 30 : 2) * exp(random_normal(&walk->random));
+    for (size_t part = 0; part < prior->parts; part++) start_part(owner, walk, part);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    *out = walk;
+    return warm_up(ctx, walk, warmup);
+}
+
+void chain_record(const chain *walk, const posterior *fit, size_t draw)
+{
+    for (size_t index = 0; index < fit->parts; index++) {
+        const part_state *part = walk->parts + index;
+        for (size_t j = 0; j <= fit->predictors; j++)
+            posterior_of(fit, index, j)[draw] = part->coefficients[j];
+        if (!fit->horseshoe) continue;
+        posterior_of(fit, index, fit->predictors + AFTER_SLOPES_GLOBAL)[draw] = part->shape.global;
+        posterior_of(fit, index, fit->predictors + AFTER_SLOPES_SLAB)[draw] = part->shape.slab;
+    }
+    posterior_precision(fit)[draw] = walk->precision;
+}
+
+double chain_acceptance(const chain *walk)
+{
+    return walk->proposed ? (double)walk->accepted / (double)walk->proposed : 0;
+}

@@ -1,0 +1,45 @@
+/* The likelihoods, as functions of the linear predictors and the precision. */
+#ifndef LOAM_BAYES_LIKELIHOOD_H
+#define LOAM_BAYES_LIKELIHOOD_H
+
+#include "bayes/regression.h"
+#include "kernels/shares.h"
+
+/* Linear predictors are passed as [part][row], with `step` values a part. */
+typedef struct {
+    likelihood_kind kind;
+    size_t rows, parts, step;
+    const double *observed; /* Gaussian values, or the logarithms of the shares and of the remainder. */
+    const shares_kernels *kernels;
+} likelihood;
+
+/* Of `count` rows of the data, from `first`. Check `owner` for failure. */
+likelihood likelihood_of(const loam_context *ctx, pool *owner, const regression *data, size_t first,
+                         size_t count);
+
+/* The sum of the rows' log densities, which are left in `pointwise` (`step` values). */
+double log_likelihood(const likelihood *model, const double *linear, double precision, double *pointwise);
+
+/* The linear predictor that fits a row exactly. */
+double likelihood_link(const likelihood *model, size_t part, size_t row);
+
+/* The mean of each part and then of the remainder, from one row's linear predictors. */
+void mean_shares(const double *linear, size_t parts, double *out);
+
+/* The means, in place of one row's linear predictors. */
+void likelihood_means(likelihood_kind kind, size_t parts, double *linear);
+
+/* The derivatives of one row's log density. `linear` has that row's predictor of each part. */
+typedef struct {
+    double linear, precision;
+} likelihood_score;
+
+likelihood_score likelihood_row_score(const likelihood *model, size_t row, const double *linear,
+                                      double precision, size_t part);
+
+/* Minus the second derivative in a part's linear predictor, raised where it is too small or negative for
+ * a Newton step to be safe. */
+double likelihood_row_curvature(const likelihood *model, size_t row, const double *linear, double precision,
+                                size_t part);
+
+#endif

@@ -1,0 +1,21 @@
+/* Draws from a regression's posterior, a chain to a thread. The draws do not depend on the threads. */
+#ifndef LOAM_BAYES_SAMPLER_H
+#define LOAM_BAYES_SAMPLER_H
+
+#include "bayes/regression.h"
+
+typedef struct {
+    size_t chains, warmup, draws; /* The last two for each chain. */
+    size_t thinning;              /* Iterations for each draw. */
+    size_t seed, first_stream;    /* Chain i uses random stream `first_stream` + i. */
+} sampling_plan;
+
+/* `acceptance`, unless NULL, gets the share of the surrogate's proposals that were accepted. */
+loam_status sample_posterior(loam_context *ctx, pool *owner, const regression *data,
+                             const sampling_plan *plan, posterior *out, double *acceptance);
+
+/* The linear predictors of `count` rows of standardised predictors, as [part][row][draw]. */
+loam_status posterior_linear(loam_context *ctx, const posterior *fit, const double *x, size_t count,
+                             double *out);
+
+#endif
