@@ -3,6 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Knuth's two-sum. */
+double exact_sum(const double *values, size_t count)
+{
+    double sum = 0, lost = 0;
+    for (size_t i = 0; i < count; i++) {
+        double next = sum + values[i], added = next - sum;
+        lost += (sum - (next - added)) + (values[i] - added);
+        sum = next;
+    }
+    return sum + lost;
+}
+
 double mean_of(const double *values, size_t count)
 {
     if (count == 0) return NAN;

@@ -19,6 +19,9 @@ static inline size_t round_up(size_t value, size_t multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
+/* With the rounding errors added back, so that it hardly ever depends on the order. */
+double exact_sum(const double *values, size_t count);
+
 /* Exactly the value, for a constant list. */
 double mean_of(const double *values, size_t count);
 

@@ -51,6 +51,10 @@ static loam_status parse_step(loam_context *ctx, pool *owner, const char *text, 
     out->text = text;
     out->word = word ? word : "";
     out->number_count = count - 1 - (word != NULL);
+    if (kind->takes_names && count > 1) {
+        out->word = strchr(text, ':') + 1;
+        out->number_count = 0;
+    }
 
     bool well_formed = out->number_count >= kind->least_numbers && out->number_count <= kind->most_numbers;
     for (size_t i = 0; well_formed && i < out->number_count; i++)

@@ -14,7 +14,7 @@ typedef struct {
     size_t number_count;
     double numbers[MOST_STEP_NUMBERS];
     const char *word;   /* One of the kind's `words`, or "". */
-    spectral_grid grid; /* The axis that a resample asks for. */
+    spectral_grid grid; /* The axis that a resample or `peaks` asks for. */
 } step;
 
 /* A step made ready for one grid. */
@@ -41,6 +41,7 @@ typedef struct step_kind {
     const char *usage; /* "savgol:DERIVATIVE:DEGREE:WINDOW" */
     size_t least_numbers, most_numbers;
     const char *words; /* "spline|linear", or NULL. */
+    bool takes_names;  /* All that follows the first colon is then the step's `word`, for `check` to read. */
 
     /* Refuses arguments that are wrong whatever the data. May be NULL. The caller names the step in any
      * message, here and below. */
@@ -66,9 +67,13 @@ static inline void flag_row(const row_block *rows, size_t row, const char *reaso
 loam_status step_check_whole(loam_context *ctx, const step *written, size_t index, const char *what,
                              size_t least, size_t most);
 
+/* Refuses spectra that are known to hold another signal. */
+loam_status step_needs_absorbance(loam_context *ctx, const stage *ready);
+
 interpolation resample_method(const step *written);
 
 extern const step_kind resample_step, crop_step, cut_step, savgol_step, average_step, gap_segment_step,
-    snv_step, msc_step, detrend_step, continuum_step, splice_step;
+    snv_step, msc_step, detrend_step, continuum_step, splice_step, rubberband_step, normalise_step, bin_step,
+    peaks_step;
 
 #endif

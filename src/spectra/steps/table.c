@@ -13,5 +13,9 @@ const step_kind *const step_kinds[] = {
     &detrend_step,     // scatter.c
     &continuum_step,   // continuum.c
     &splice_step,      // splice.c
+    &rubberband_step,  // rubberband.c
+    &normalise_step,   // sums.c
+    &bin_step,         // sums.c
+    &peaks_step,       // peak_heights.c
     NULL,
 };
