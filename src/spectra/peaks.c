@@ -109,8 +109,7 @@ static void open_band(const spectrum *scan, places low, places high, band *out)
 {
     int from = low.high, to = high.low;
     double start = at(scan, from), rise = at(scan, to) - start;
-    out->scan = scan;
-    out->ends = (peak_band){from, to, low.found, high.found};
+    *out = (band){.scan = scan, .ends = {from, to, low.found, high.found}};
     for (int w = from; w <= to; w++)
         out->corrected[w - from] = at(scan, w) - (rise * (w - from) / (to - from) + start);
 }

@@ -12,14 +12,14 @@ static const double positions[PREDICTORS] = {1030, 1510, 1570, 1630, 1685, 1725,
 static size_t predictor_at(double position)
 {
     size_t index = 0;
-    while (index < PREDICTORS && positions[index] != position) index++;
+    while (index + 1 < PREDICTORS && positions[index] != position) index++;
     return index;
 }
 
 const char *peak_predictor_name(double position)
 {
     size_t index = predictor_at(position);
-    if (index == PREDICTORS) return NULL;
+    if (positions[index] != position) return NULL;
     return index == AROMATIC_SUM ? "arom15arom16" : peak_names[index - (index > AROMATIC_SUM)];
 }
 
