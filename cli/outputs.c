@@ -14,6 +14,7 @@ loam_status write_result(invocation *call, const loam_result *result)
 
 loam_status write_spectra(invocation *call, const loam_spectra *spectra)
 {
+    if (call->json) return WRITING(loam_spectra_write_json(call->ctx, spectra, call->output, call->digits));
     return WRITING(loam_spectra_write(call->ctx, spectra, call->output, call->digits));
 }
 

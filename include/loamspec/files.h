@@ -27,4 +27,8 @@ LOAM_API loam_status loam_spectra_write(loam_context *ctx, const loam_spectra *s
 LOAM_API loam_status loam_result_write_json(loam_context *ctx, const loam_result *result, const char *path,
                                             int digits);
 
+/** An object with "unit", "signal", "axis" and "spectra": a list of "sample_id" and "values". */
+LOAM_API loam_status loam_spectra_write_json(loam_context *ctx, const loam_spectra *spectra, const char *path,
+                                             int digits);
+
 #endif

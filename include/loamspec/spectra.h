@@ -46,6 +46,13 @@ LOAM_API void loam_source_free(loam_source *source);
 /** How many files or scans could not be read so far. Each was named in a note. */
 LOAM_API size_t loam_source_skipped(const loam_source *source);
 
+/** The options of loam_source_load. */
+LOAM_API const loam_option_info *loam_load_options(void);
+
+/** Every scan of a source on one axis, as stored unless the options convert, resample or average. */
+LOAM_API loam_status loam_source_load(loam_context *ctx, loam_source *source, loam_options options,
+                                      loam_spectra **out);
+
 /** Averages replicates and applies a chain of steps, such as "resample:4000:600:16,snv" (docs/steps.md).
  *  @param fit_on  What the steps learn from; NULL for `source` itself. */
 LOAM_API loam_status loam_preprocess(loam_context *ctx, loam_source *source, const char *chain,

@@ -83,6 +83,14 @@ void table_set_text(loam_table *table, size_t row, size_t column, const char *te
     if (reach_row(table, row)) table->columns[column].texts[row] = pool_text(&table->memory, text);
 }
 
+void table_set_file_row(loam_table *table, size_t row, size_t file_row)
+{
+    if (!is_sound(table)) return;
+    if ((row & (row - 1)) == 0) /* Room doubles at each power of two. */
+        table->file_rows = pool_resize(&table->memory, table->file_rows, 2 * row + 1, sizeof(size_t));
+    if (table->file_rows) table->file_rows[row] = file_row;
+}
+
 static size_t named_column(loam_table *table, const char *name, bool is_text)
 {
     if (!is_sound(table)) return 0;

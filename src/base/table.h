@@ -30,7 +30,10 @@ size_t table_add_column(loam_table *table, const char *name, bool is_text);
 void table_set_number(loam_table *table, size_t row, size_t column, double value);
 void table_set_text(loam_table *table, size_t row, size_t column, const char *text);
 
-/* The same by name, adding the column on first use. Text is copied. */
+/* Records where a row stands in its file. Call it for every row, in order. */
+void table_set_file_row(loam_table *table, size_t row, size_t file_row);
+
+/* Set a cell by name, adding the column on first use. Text is copied. */
 void table_put_number(loam_table *table, size_t row, const char *column, double value);
 void table_put_text(loam_table *table, size_t row, const char *column, const char *text);
 

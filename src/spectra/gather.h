@@ -3,6 +3,7 @@
 #define LOAM_SPECTRA_GATHER_H
 
 #include "spectra/resample.h"
+#include "spectra/source.h"
 
 typedef struct {
     /* Where to put the scans. With no bands: on the first scan's axis, cut to the range that all cover.
@@ -18,10 +19,29 @@ typedef struct {
     /* For new scans, the library they will be compared with, on `grid`; else NULL. It settles what the
      * files leave in doubt, and scans that are plainly in another signal are an error. */
     const loam_spectra *library;
+    /* What the library's files held, if known. New scans in percent are converted only if it was percent. */
+    loam_signal library_stored_as;
+    bool keeps_replicates; /* A row per scan, where ids may repeat. */
 } gather_request;
 
 /* Converts, resamples and averages replicates. Samples keep the order of their first scans. */
 loam_status spectra_gather(loam_context *ctx, pool *owner, loam_source *source, const gather_request *request,
                            loam_spectra **out);
+
+/* Receives converted scans on an axis that is the same for every batch. Only the bands from `first_band`
+ * to `end_band` hold values: all of them if the request has a grid or chooses one, else those that every
+ * scan so far covers. */
+typedef struct {
+    loam_spectra scans;
+    const char *origin;
+    size_t first_band, end_band;
+} gridded_batch;
+
+typedef loam_status (*gridded_visitor)(loam_context *ctx, void *state, const gridded_batch *batch);
+
+/* The first half of spectra_gather: converts and resamples a batch at a time, and keeps nothing.
+ * Fails if no scan could be read. */
+loam_status gather_batches(loam_context *ctx, loam_source *source, const gather_request *request,
+                           gridded_visitor visit, void *state);
 
 #endif

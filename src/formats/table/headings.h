@@ -1,0 +1,36 @@
+/* What the headings of a table mean: bands, ids and units. */
+#ifndef LOAM_FORMATS_TABLE_HEADINGS_H
+#define LOAM_FORMATS_TABLE_HEADINGS_H
+
+#include "formats/text/records.h"
+#include "spectra/spectra.h"
+
+/* The position in a label such as "4000", "m3999.7" or "scan_mir.600_abs". */
+bool label_position(const char *label, double *position);
+
+/* The unit or signal that a heading's words name, if any. */
+loam_axis_unit unit_in_words(const char *text);
+loam_signal signal_in_words(const char *text);
+
+/* Columns whose labels differ only in their number. */
+typedef struct {
+    const char *name; /* The label with * for the number. */
+    spectral_grid grid;
+    size_t *columns; /* Of each band. */
+} band_family;
+
+/* Every family that can be a spectrum, the largest first. Bands keep the table's order if that rises or
+ * falls, and are sorted otherwise; two may share a position. */
+loam_status find_band_families(loam_context *ctx, pool *owner, const cell_list *header, band_family **out,
+                               size_t *count);
+
+/* How surely a heading names the samples' ids: 0 for not at all. */
+int id_heading_rank(const char *heading);
+
+/* The unit that ends a name such as "carbon_g_kg" or "Clay (%)", or "". NULL if memory runs out. */
+const char *unit_in_name(pool *owner, const char *name);
+
+/* Whether a cell reads as a unit, such as "%" or "g/kg". */
+bool is_unit_cell(const char *cell);
+
+#endif

@@ -1,0 +1,275 @@
+#include "formats/table/layout.h"
+
+#include <string.h>
+
+#include "base/statistics.h"
+#include "formats/text/decimal.h"
+#include "formats/text/xlsx.h"
+#include "spectra/source.h"
+#include "spectra/units.h"
+
+enum { MOST_ROWS = 400, MOST_CELLS = 6000, LEAST_ROWS = 8, LEAST_POSITION = 100, MANY_BANDS = 16 };
+
+loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, const read_settings *settings,
+                       record_reader *out)
+{
+    if (stream->head.size >= 4 && memcmp(stream->head.bytes, "\xD0\xCF\x11\xE0", 4) == 0)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "it is an old (.xls) or locked Office file; save it as XLSX or CSV");
+    if (!is_zip(stream->head)) return records_open(ctx, owner, stream, settings->encoding, 0, out);
+    byte_span workbook, text;
+    TRY(stream_read_all(ctx, owner, stream, &workbook));
+    TRY(xlsx_to_text(ctx, owner, workbook, settings->sheet, &text));
+    *stream = stream_of_memory(text.bytes, text.size);
+    return records_open(ctx, owner, stream, "UTF-8", XLSX_SEPARATOR, out);
+}
+
+/* The first rows of a table. */
+typedef struct {
+    cell_list rows[MOST_ROWS];
+    size_t count;
+} sample;
+
+static loam_status take_sample(loam_context *ctx, pool *owner, const record_reader *reader, sample **out)
+{
+    sample *top = *out = POOL_NEW(owner, sample, 1);
+    if (!top) return OUT_OF_MEMORY(ctx);
+    /* Titles padded with separators are as wide as the table, and must not use up the sample. */
+    for (size_t filled = 0, full_rows = 0; top->count < min_size(reader->count, MOST_ROWS); top->count++) {
+        if (full_rows >= LEAST_ROWS && filled > MOST_CELLS) break;
+        cell_list *row = &top->rows[top->count];
+        TRY(record_split(ctx, owner, &reader->records[top->count], reader->separator, row));
+        filled += row->count;
+        full_rows +=
+            row->count > 1 && (*row->cells[row->count - 1] || *row->cells[row->count / 2] || top->count > 30);
+    }
+    return LOAM_OK;
+}
+
+static size_t filled_cells(const cell_list *row)
+{
+    size_t count = 0;
+    for (size_t c = 0; c < row->count; c++) count += *row->cells[c] != '\0';
+    return count;
+}
+
+static size_t used_width(const cell_list *row)
+{
+    size_t width = row->count;
+    while (width > 0 && !*row->cells[width - 1]) width--;
+    return width;
+}
+
+static size_t number_cells(const cell_list *row)
+{
+    size_t count = 0;
+    double value;
+    for (size_t c = 0; c < row->count; c++) count += decimal_read_cell(row->cells[c], &value);
+    return count;
+}
+
+/* The first row that is about as full as any. A title fills a cell or two. */
+static size_t first_full_row(const sample *top, size_t share_in_tenths)
+{
+    size_t most = 0, row = 0;
+    for (size_t r = 0; r < top->count; r++) most = max_size(most, filled_cells(&top->rows[r]));
+    size_t least = max_size(min_size(2, most), (most * share_in_tenths + 9) / 10);
+    /* R and pandas leave the column of row names without a heading. */
+    while (filled_cells(&top->rows[row]) + (top->rows[row].count > 1 && !*top->rows[row].cells[0] &&
+                                            used_width(&top->rows[row]) >= most) <
+           least)
+        row++;
+    return row;
+}
+
+static bool all_below_are_wider_by_one(const sample *top, size_t row)
+{
+    size_t width = top->rows[row].count;
+    for (size_t r = row + 1; r < top->count; r++)
+        if (top->rows[r].count != width + 1 || used_width(&top->rows[r]) == 0) return false;
+    bool last_is_used = false;
+    for (size_t r = row + 1; r < top->count; r++) last_is_used |= *top->rows[r].cells[width] != '\0';
+    return last_is_used;
+}
+
+/* Copies a row as the header. R's write.table gives no heading to its row names, which it quotes. */
+static loam_status make_header(loam_context *ctx, pool *owner, const record_reader *reader, const sample *top,
+                               size_t row, cell_list *out)
+{
+    const cell_list *cells = &top->rows[row];
+    size_t shift =
+        all_below_are_wider_by_one(top, row) &&
+        (*reader->records[row + 1].start == '"' || reader->separator == ' ' || reader->separator == '\t');
+    *out = (cell_list){POOL_NEW(owner, const char *, cells->count + 1), cells->count + shift};
+    if (!out->cells) return OUT_OF_MEMORY(ctx);
+    out->cells[0] = "";
+    for (size_t c = 0; c < cells->count; c++) out->cells[c + shift] = pool_text(owner, cells->cells[c]);
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+static void step_over(record_reader *reader, size_t rows)
+{
+    reader->records += rows;
+    reader->count -= rows;
+}
+
+static bool has_id_heading(const cell_list *row)
+{
+    for (size_t c = 0; c < row->count; c++)
+        if (id_heading_rank(row->cells[c]) > 2) return true;
+    return false;
+}
+
+/* Notes above the header, such as "Client,Smith", may be as full as a narrow sheet's header. */
+static size_t sheet_header_row(const sample *top)
+{
+    size_t first = first_full_row(top, 6), best = first;
+    for (size_t r = first + 1; r < top->count && !has_id_heading(&top->rows[best]); r++) {
+        const cell_list *row = &top->rows[r];
+        if (number_cells(row) > 0) continue;
+        if (has_id_heading(row) && filled_cells(row) >= filled_cells(&top->rows[best])) best = r;
+    }
+    return best;
+}
+
+loam_status find_sheet_header(loam_context *ctx, pool *owner, record_reader *reader, cell_list *out)
+{
+    SCOPED_POOL(scratch);
+    sample *top;
+    TRY(take_sample(ctx, &scratch, reader, &top));
+    size_t row = sheet_header_row(top);
+    TRY(make_header(ctx, owner, reader, top, row, out));
+    step_over(reader, row + 1);
+    return LOAM_OK;
+}
+
+/* The longest run of rows whose cells in one column rise or fall, with numbers beside them. */
+typedef struct {
+    size_t column, first, end;
+    double low;
+} position_run;
+
+static bool row_position(const cell_list *row, size_t column, double *position)
+{
+    const char *label = cell_at(row, column), *next = cell_at(row, column + 1);
+    double value;
+    /* R puts an X before a name that is a number. */
+    return decimal_read_cell(label + (*label == 'X'), position) && row->count > column + 1 &&
+           (decimal_read_cell(next, &value) || is_missing_cell(next));
+}
+
+static position_run find_run(const sample *top, size_t column)
+{
+    position_run best = {.column = column};
+    double positions[MOST_ROWS];
+    for (size_t first = 0, end = 0; first < top->count; first = max_size(end, first + 1)) {
+        for (end = first; end < top->count && row_position(&top->rows[end], column, &positions[end]);) end++;
+        /* A header of numbers, or a line of counts, may come just before the positions. */
+        if (end - first > 3 && axis_first_disorder(positions + first, 3) < 3) first++;
+        size_t length = axis_first_disorder(positions + first, end - first);
+        if (length > best.end - best.first)
+            best = (position_run){column, first, first + length,
+                                  fmin(positions[first], positions[first + length - 1])};
+    }
+    return best;
+}
+
+static position_run find_positions(const sample *top)
+{
+    position_run first = find_run(top, 0), second = find_run(top, 1);
+    bool first_counts_rows = first.end == first.first || first.low <= 1;
+    return first_counts_rows && second.low >= LEAST_POSITION &&
+                   second.end - second.first >= min_size(LEAST_ROWS, top->count) - 1
+               ? second
+               : first;
+}
+
+/* Spectra change less from band to band than from sample to sample. */
+static bool is_smoother_downwards(const sample *top, const position_run *run)
+{
+    double down = 0, across = 0, here, below, beside;
+    for (size_t r = run->first; r + 1 < run->end; r++)
+        for (size_t c = run->column + 1; c + 1 < top->rows[r].count; c++)
+            if (decimal_read_cell(top->rows[r].cells[c], &here) &&
+                decimal_read_cell(top->rows[r].cells[c + 1], &beside) &&
+                decimal_read_cell(cell_at(&top->rows[r + 1], c), &below)) {
+                down += fabs(below - here);
+                across += fabs(beside - here);
+            }
+    return down < across;
+}
+
+static bool runs_downwards(const sample *top, size_t header_row, const table_layout *layout,
+                           const position_run *run)
+{
+    if (run->end - run->first < 3) return false;
+    const cell_list *first = &top->rows[run->first];
+    const char *corner = run->first ? cell_at(&top->rows[run->first - 1], run->column) : "";
+    if (id_heading_rank(corner) > 2 && (layout->family_count || run->low < LEAST_POSITION)) return false;
+    if (unit_in_words(corner) || strcasestr(corner, "wavelength")) return true;
+    /* Numbered samples with measured values beside them are a sheet. */
+    if (layout->family_count == 0)
+        return run->low >= LEAST_POSITION ? id_heading_rank(corner) == 0
+                                          : run->first == 0 || used_width(first) == 2;
+    if (header_row >= run->first) { /* What passed for a header may be the first row of numbers. */
+        double position = 0;
+        row_position(first, run->column, &position);
+        return used_width(first) <= 2 || is_smoother_downwards(top, run) ||
+               axis_low(&layout->families[0].grid) < position / 4;
+    }
+    if (run->low < LEAST_POSITION) return false;
+    const spectral_grid *across = &layout->families[0].grid;
+    if (axis_low(across) < LEAST_POSITION || across->bands < used_width(first) / 2) return true;
+    return is_smoother_downwards(top, run);
+}
+
+static loam_status take_columns(loam_context *ctx, pool *owner, record_reader *reader, const sample *top,
+                                const position_run *run, table_layout *out)
+{
+    size_t width = max_size(used_width(&top->rows[run->first]), run->column + 2), heading_row = run->first;
+    for (size_t r = run->first; r < run->end; r++)
+        width = max_size(width, min_size(used_width(&top->rows[r]), top->rows[run->first].count));
+    *out = (table_layout){.kind = LAYOUT_COLUMNS, .position_column = run->column, .preamble = ""};
+    out->has_header = run->first > 0 && used_width(&top->rows[run->first - 1]) + 1 >= width &&
+                      used_width(&top->rows[run->first - 1]) > (width == 2);
+    if (out->has_header) {
+        TRY(make_header(ctx, owner, reader, top, --heading_row, &out->header));
+    } else {
+        out->header = (cell_list){POOL_NEW(owner, const char *, width), width};
+        for (size_t c = 0; out->header.cells && c < width; c++) out->header.cells[c] = "";
+    }
+    for (size_t r = 0; out->preamble && r < run->first; r++)
+        if (strcasestr(top->rows[r].cells[0], "units"))
+            out->preamble = pool_printf(owner, "%s %.80s", out->preamble, cell_at(&top->rows[r], 1));
+    step_over(reader, run->first);
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, table_layout *out)
+{
+    SCOPED_POOL(scratch);
+    sample *top;
+    TRY(take_sample(ctx, &scratch, reader, &top));
+    size_t row = first_full_row(top, 4);
+    *out = (table_layout){.kind = LAYOUT_ROWS, .has_header = true};
+    TRY(make_header(ctx, owner, reader, top, row, &out->header));
+    TRY(find_band_families(ctx, owner, &out->header, &out->families, &out->family_count));
+    position_run run = find_positions(top);
+    if (runs_downwards(top, row, out, &run)) return take_columns(ctx, owner, reader, top, &run, out);
+    if (out->family_count == 0) {
+        out->kind = LAYOUT_SHEET;
+        return find_sheet_header(ctx, owner, reader, &out->header);
+    }
+    /* Two stray numbers or a few depths beside a spectrum are no second range. */
+    while (out->family_count > 1 && out->families[out->family_count - 1].grid.bands < MANY_BANDS)
+        out->family_count--;
+    step_over(reader, row + 1);
+    return LOAM_OK;
+}
+
+loam_status check_row_width(loam_context *ctx, const cell_list *header, const cell_list *cells, size_t row)
+{
+    if (used_width(cells) <= header->count && cells->count >= used_width(header)) return LOAM_OK;
+    return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu has %zu cell%s, but the header has %zu", row, cells->count,
+                plural(cells->count), header->count);
+}

@@ -1,0 +1,35 @@
+/* Finding a table's header, below any title, and the way that its spectra run. */
+#ifndef LOAM_FORMATS_TABLE_LAYOUT_H
+#define LOAM_FORMATS_TABLE_LAYOUT_H
+
+#include "formats/read_settings.h"
+#include "formats/table/headings.h"
+
+typedef enum {
+    LAYOUT_SHEET,  /* No spectra. */
+    LAYOUT_ROWS,   /* A row per scan. */
+    LAYOUT_COLUMNS /* A column per scan, beside a column of positions. */
+} layout_kind;
+
+typedef struct {
+    layout_kind kind;
+    cell_list header; /* A heading per column, "" where there is none. */
+    bool has_header;
+    band_family *families; /* For rows. */
+    size_t family_count;
+    size_t position_column; /* For columns. */
+    const char *preamble;   /* For columns: the lines above the header that name units. */
+} table_layout;
+
+/* Opens delimited text or a workbook. */
+loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, const read_settings *settings,
+                       record_reader *out);
+
+/* Each leaves the reader at the first row below the header. */
+loam_status find_sheet_header(loam_context *ctx, pool *owner, record_reader *reader, cell_list *out);
+loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, table_layout *out);
+
+/* Fails unless the row has a cell per heading. Empty cells past the last heading do not count. */
+loam_status check_row_width(loam_context *ctx, const cell_list *header, const cell_list *cells, size_t row);
+
+#endif

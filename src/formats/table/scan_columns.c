@@ -1,0 +1,163 @@
+/* Tables with a column per scan, of which a two-column file is the smallest. They are held whole. */
+#include <math.h>
+#include <string.h>
+
+#include "base/statistics.h"
+#include "formats/input_limits.h"
+#include "formats/table/rows.h"
+#include "formats/table/spectra_table.h"
+#include "formats/text/decimal.h"
+
+enum { VALUES_PER_BATCH = 1 << 18 };
+
+typedef struct {
+    pool *memory;
+    file_reading *file;
+    row_plan plan;
+    double *axis, *values; /* `values` is [band][scan]. */
+    size_t bands, room, last_row;
+    const char **first_gaps; /* Per scan: the message for its first cell that is no number. */
+    size_t *gap_counts;
+    bool has_ended;
+} column_table;
+
+static loam_status plan_columns(loam_context *ctx, column_table *table, const table_layout *layout,
+                                char separator)
+{
+    size_t width = layout->header.count, first = layout->position_column + 1;
+    while (layout->has_header && width > first + 1 && !*layout->header.cells[width - 1]) width--;
+    if (width <= first) return FAIL(ctx, LOAM_ERROR_INPUT, "it has positions but no heading for any values");
+    size_t *columns = POOL_NEW(table->memory, size_t, width - first);
+    table->first_gaps = POOL_NEW(table->memory, const char *, width - first);
+    table->gap_counts = POOL_NEW(table->memory, size_t, width - first);
+    if (table->memory->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t c = first; c < width; c++) columns[c - first] = c;
+    table->plan = (row_plan){.header = layout->header,
+                             .separator = separator,
+                             .number_count = width - first,
+                             .text_count = 1,
+                             .number_columns = columns,
+                             .text_columns = &layout->position_column};
+    return plan_rows(ctx, table->memory, &table->plan);
+}
+
+static loam_status make_room(loam_context *ctx, column_table *table)
+{
+    if (table->bands == MOST_BANDS || table->bands * table->plan.number_count > MOST_HELD_CELLS)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "it is past the limit of %d bands or %d values for a table with a column per scan",
+                    MOST_BANDS, MOST_HELD_CELLS);
+    if (table->bands < table->room) return LOAM_OK;
+    table->room = 2 * table->room + 16;
+    table->axis = pool_resize(table->memory, table->axis, table->room, sizeof(double));
+    table->values =
+        pool_resize(table->memory, table->values, table->room, table->plan.number_count * sizeof(double));
+    return table->memory->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+static loam_status count_gaps(loam_context *ctx, column_table *table, const double *values,
+                              const text_record *record)
+{
+    SCOPED_POOL(scratch);
+    cell_list cells = {0};
+    for (size_t scan = 0; scan < table->plan.number_count; scan++) {
+        if (!isnan(values[scan]) || table->gap_counts[scan]++ > 0) continue;
+        if (!cells.cells) TRY(record_split(ctx, &scratch, record, table->plan.separator, &cells));
+        refuse_cell(ctx, &table->plan, &cells, record->row, table->plan.number_columns[scan]);
+        if (!(table->first_gaps[scan] = pool_text(table->memory, ctx->error))) return OUT_OF_MEMORY(ctx);
+    }
+    return LOAM_OK;
+}
+
+static loam_status take_row(loam_context *ctx, column_table *table, const parsed_rows *rows, size_t row,
+                            const text_record *record)
+{
+    const char *label = rows->texts[row];
+    double position;
+    if (!decimal_read_cell(label + (*label == 'X'), &position)) {
+        /* Some instruments write their settings below the data, after an empty line. */
+        if ((table->has_ended = record->after_blank)) return LOAM_OK;
+        return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu: '%.60s' is not a band position", record->row, label);
+    }
+    if (rows->problems[row]) return FAIL(ctx, LOAM_ERROR_INPUT, "%s", rows->problems[row]);
+    if (position < table->file->settings->low || position > table->file->settings->high) return LOAM_OK;
+    TRY(make_room(ctx, table));
+    size_t scans = table->plan.number_count, band = table->bands++, recent = min_size(band, 2);
+    table->axis[band] = position;
+    if (axis_first_disorder(table->axis + band - recent, recent + 1) <= recent)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "row %zu: the position %g follows %g, but positions must rise or fall throughout",
+                    record->row, position, table->axis[band - 1]);
+    memcpy(table->values + band * scans, rows->numbers + row * scans, scans * sizeof(double));
+    return rows->gaps[row] ? count_gaps(ctx, table, rows->numbers + row * scans, record) : LOAM_OK;
+}
+
+static loam_status read_all_rows(loam_context *ctx, column_table *table, record_reader *reader)
+{
+    parsed_rows rows = {.memory = table->memory};
+    for (;;) {
+        for (size_t first = 0, count; first < reader->count && !table->has_ended; first += count) {
+            count = rows_that_fit(&table->plan, reader->count - first);
+            TRY(parse_rows(ctx, &table->plan, reader->records + first, count, &rows));
+            for (size_t row = 0; row < count && !table->has_ended; row++)
+                TRY(take_row(ctx, table, &rows, row, &reader->records[first + row]));
+        }
+        if (reader->is_last_block || table->has_ended) break;
+        TRY(records_next(ctx, reader));
+    }
+    return table->bands ? LOAM_OK : FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
+}
+
+static loam_status scan_id(loam_context *ctx, pool *owner, const column_table *table, size_t scan,
+                           const char **out)
+{
+    const char *heading = table->plan.header.cells[table->plan.number_columns[scan]];
+    if (table->plan.number_count > 1 && *heading) return id_from_text(ctx, owner, table->file, heading, out);
+    TRY(id_from_path(ctx, owner, table->file, out));
+    if (table->plan.number_count > 1) *out = pool_printf(owner, "%s_%zu", *out, scan + 1);
+    return *out ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
+static loam_status deliver_columns(loam_context *ctx, const column_table *table, const spectral_grid *grid,
+                                   size_t first, size_t end)
+{
+    SCOPED_POOL(scratch);
+    size_t total = table->plan.number_count;
+    loam_spectra scans = {.grid = *grid,
+                          .values = pool_resize(&scratch, NULL, end - first, grid->bands * sizeof(double)),
+                          .ids = POOL_NEW(&scratch, const char *, end - first)};
+    if (!scans.values || !scans.ids) return OUT_OF_MEMORY(ctx);
+    for (size_t scan = first; scan < end; scan++) {
+        if (table->gap_counts[scan]) {
+            set_error(ctx, "%s", table->first_gaps[scan]);
+            bool may_skip = table->gap_counts[scan] == grid->bands || table->file->source->has_several_files;
+            if (total == 1 || !may_skip) return LOAM_ERROR_INPUT;
+            skip_in_file(ctx, table->file);
+            continue;
+        }
+        TRY(scan_id(ctx, &scratch, table, scan, &scans.ids[scans.count]));
+        double *values = spectrum_at(&scans, scans.count++);
+        for (size_t b = 0; b < grid->bands; b++) values[b] = table->values[b * total + scan];
+    }
+    return deliver_scans(ctx, table->file, &scans, NULL);
+}
+
+loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_reader *reader,
+                              const table_layout *layout)
+{
+    SCOPED_POOL(memory);
+    column_table table = {.memory = &memory, .file = file};
+    TRY(plan_columns(ctx, &table, layout, reader->separator));
+    TRY(read_all_rows(ctx, &table, reader));
+
+    size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
+    const char *const *headings = layout->header.cells + layout->position_column;
+    spectral_grid grid = {table.bands, table.axis, unit_in_words(headings[0]),
+                          total == 1 ? signal_in_words(headings[1]) : LOAM_SIGNAL_UNKNOWN};
+    if (!grid.unit) grid.unit = unit_in_words(layout->preamble);
+    if (!grid.signal) grid.signal = signal_in_words(layout->preamble);
+    table_put_fact(file->facts, "layout", total == 1 ? "positions and values" : "a column per scan");
+    for (size_t first = 0; first < total; first += step)
+        TRY(deliver_columns(ctx, &table, &grid, first, min_size(first + step, total)));
+    return LOAM_OK;
+}

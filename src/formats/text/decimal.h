@@ -1,0 +1,24 @@
+/* Decimal numbers to doubles and back: exactly as strtod and printf would, but quickly and in any locale. */
+#ifndef LOAM_FORMATS_TEXT_DECIMAL_H
+#define LOAM_FORMATS_TEXT_DECIMAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    DECIMAL_OVERREAD = 24, /* The bytes past a number's end that decimal_read_run may look at. */
+    DECIMAL_ROOM = 48      /* What decimal_write may touch. */
+};
+
+/* Reads up to `count` numbers, each followed by `separator` or by `end`, and returns how many. It stops at
+ * anything else, and leaves `*text` at the next cell, which after the last is end + 1.
+ * Decimal commas count as points unless the separator is a comma. `*end` must not be part of a number. */
+size_t decimal_read_run(const char **text, const char *end, char separator, size_t count, double *out);
+
+/* Whether all of a cell, spaces aside, is one finite number, with a decimal point or comma. */
+bool decimal_read_cell(const char *cell, double *out);
+
+/* Writes as "%.*g" does, with no NUL, and returns the end. */
+char *decimal_write(char *to, double value, int digits);
+
+#endif

@@ -1,0 +1,88 @@
+#include "formats/text/encoding.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <string.h>
+#include <uchardet.h>
+
+#include "base/statistics.h"
+
+enum { SAMPLE_SIZE = 16384, SAMPLE_LEAD = 64, SAMPLE_REPEATS = 8 };
+
+bool is_plain_ascii(const char *bytes, size_t size)
+{
+    unsigned char seen = 0;
+    for (size_t i = 0; i < size; i++) seen |= (unsigned char)(bytes[i] | (bytes[i] - 1));
+    return seen < 0x80;
+}
+
+static const char *name_encoding(pool *owner, const char *bytes, size_t size)
+{
+    size_t first = 0;
+    while (first < size && is_plain_ascii(bytes + first, 1)) first++;
+    size_t end = min_size(size, first + SAMPLE_SIZE);
+    while (end > first + 4 && (bytes[end - 1] & 0x80)) end--;
+    first -= min_size(first, SAMPLE_LEAD);
+    uchardet_t detector = uchardet_new();
+    /* It wants several accented letters before it believes in UTF-8, and a sheet may have only one. */
+    for (int i = 0; i < SAMPLE_REPEATS; i++) uchardet_handle_data(detector, bytes + first, end - first);
+    uchardet_data_end(detector);
+    const char *name = pool_text(owner, uchardet_get_charset(detector));
+    uchardet_delete(detector);
+    return name;
+}
+
+static void close_converter(void *converter)
+{
+    iconv_close(converter);
+}
+
+static loam_status open_converter(loam_context *ctx, text_decoder *decoder, const char *bytes, size_t size)
+{
+    bool given = decoder->name;
+    if (!given && !(decoder->name = name_encoding(decoder->owner, bytes, size))) return OUT_OF_MEMORY(ctx);
+    iconv_t converter = iconv_open("UTF-8", decoder->name);
+    if ((intptr_t)converter != -1 &&
+        !(decoder->converter = pool_adopt(decoder->owner, converter, close_converter)))
+        return OUT_OF_MEMORY(ctx);
+    if (decoder->converter && *decoder->name) return LOAM_OK;
+    if (given)
+        return FAIL(ctx, LOAM_ERROR_USAGE, "--encoding cannot be '%s'; 'iconv -l' lists the names",
+                    decoder->name);
+    return FAIL(ctx, LOAM_ERROR_INPUT, "it is in no known format; if it is text, add --encoding");
+}
+
+loam_status decode_text(loam_context *ctx, text_decoder *decoder, const char *bytes, size_t *size, char *to,
+                        size_t *written)
+{
+    if (!decoder->converter) TRY(open_converter(ctx, decoder, bytes, *size));
+    char *in = (char *)bytes, *out = to;
+    size_t in_left = *size, out_left = MOST_BYTES_PER_BYTE * *size;
+    bool failed = iconv(decoder->converter, &in, &in_left, &out, &out_left) == (size_t)-1 && errno != EINVAL;
+    *size -= in_left;
+    *written = (size_t)(out - to);
+    if (memchr(to, '\0', *written))
+        return FAIL(ctx, LOAM_ERROR_INPUT, "it is in no known format; if it is text, add --encoding");
+    if (!failed) return LOAM_OK;
+    return FAIL(ctx, LOAM_ERROR_INPUT, "it is not text in %s throughout; name its encoding with --encoding",
+                decoder->name);
+}
+
+const char *decode_label(pool *owner, const void *bytes, size_t size)
+{
+    size = strnlen(bytes, size);
+    if (is_plain_ascii(bytes, size)) return pool_text_part(owner, bytes, size);
+    /* A few letters are too little for uchardet, and instruments run on Windows. */
+    static const char *const names[] = {"UTF-8", "WINDOWS-1252", "ISO-8859-1"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        SCOPED_POOL(scratch);
+        loam_context unheard = {0};
+        text_decoder decoder = {.owner = &scratch, .name = names[i]};
+        char *text = pool_alloc(&scratch, size, MOST_BYTES_PER_BYTE);
+        size_t used = size, written;
+        if (text && decode_text(&unheard, &decoder, bytes, &used, text, &written) == LOAM_OK && used == size)
+            return pool_text_part(owner, text, written);
+    }
+    owner->failed = true;
+    return NULL;
+}

@@ -1,0 +1,148 @@
+#include "spectra/units.h"
+
+#include "base/statistics.h"
+
+enum { MOST_SAMPLED_SCANS = 128, MOST_SAMPLED_BANDS = 256, LEAST_SHAPE_PARTS = 16 };
+
+loam_axis_unit guess_unit(const spectral_grid *grid)
+{
+    double low = axis_low(grid), high = axis_high(grid);
+    /* Instruments that count in nm stop by 3300. The mid-infrared in nm would run from 2500 to 25000. */
+    if (high > 3400) return low >= 1300 && high >= 16000 ? LOAM_AXIS_UNKNOWN : LOAM_AXIS_WAVENUMBER;
+    /* Field spectrometers start at 325 or 350 nm, and ordinary infrared optics end at 400 cm-1. */
+    return low >= 300 && low <= 360 && high >= 1000 && high <= 2600 ? LOAM_AXIS_NANOMETRE : LOAM_AXIS_UNKNOWN;
+}
+
+void bands_between(const spectral_grid *grid, double low, double high, size_t *first, size_t *end)
+{
+    *first = 0;
+    while (*first < grid->bands && (grid->axis[*first] < low || grid->axis[*first] > high)) ++*first;
+    *end = *first;
+    while (*end < grid->bands && grid->axis[*end] >= low && grid->axis[*end] <= high) ++*end;
+}
+
+double share_covered(const spectral_grid *grid, loam_axis_unit unit, const spectral_grid *wanted)
+{
+    bool differs = unit && wanted->unit && unit != wanted->unit;
+    double low = differs ? in_other_unit(axis_high(grid)) : axis_low(grid);
+    double high = differs ? in_other_unit(axis_low(grid)) : axis_high(grid);
+    double common = fmin(high, axis_high(wanted)) - fmax(low, axis_low(wanted));
+    return common > 0 ? common / (axis_high(wanted) - axis_low(wanted)) : 0;
+}
+
+/* Soils absorb near 3400 cm-1 (water and hydroxyl) and hardly at 3900. A dip there is not absorbance. */
+static bool dips_at_hydroxyl(const spectral_grid *grid, const double *values, size_t stride)
+{
+    double band = 0, clear = 0, in_band = 0, in_clear = 0;
+    for (size_t b = 0; b < grid->bands; b += stride) {
+        if (fabs(grid->axis[b] - 3400) <= 150) band += values[b], in_band++;
+        if (fabs(grid->axis[b] - 3900) <= 100) clear += values[b], in_clear++;
+    }
+    return in_band > 0 && in_clear > 0 && band / in_band < 0.7 * clear / in_clear;
+}
+
+signal_level level_of(const spectral_grid *grid, const double *values)
+{
+    /* Shares of the bands decide, not extremes: the ends of a range are often noise. */
+    size_t stride = 1 + grid->bands / MOST_SAMPLED_BANDS, seen = 0;
+    size_t negative = 0, over_one = 0, dark = 0, over_ceiling = 0, huge = 0;
+    for (size_t b = 0; b < grid->bands; b += stride, seen++) {
+        negative += values[b] < -0.02;
+        over_one += values[b] > 1.15;
+        dark += values[b] > 3.5;
+        over_ceiling += values[b] > 10.5;
+        huge += values[b] > 200;
+    }
+    if (10 * huge > seen) return LEVEL_COUNTS;
+    if (10 * over_ceiling > seen) return LEVEL_PERCENT;
+    if (2 * dark > seen) return LEVEL_UNCLEAR;
+    if (40 * over_one <= seen && 10 * negative <= seen) return LEVEL_FRACTION;
+    return dips_at_hydroxyl(grid, values, stride) ? LEVEL_UNCLEAR : LEVEL_ABSORBANCE;
+}
+
+/* Counts the levels of scans spread over the batch, and returns how many it looked at. */
+static size_t count_levels(const loam_spectra *scans, size_t levels[LEVEL_KINDS])
+{
+    size_t seen = 0;
+    for (size_t row = 0; row < scans->count; row += 1 + scans->count / MOST_SAMPLED_SCANS, seen++)
+        levels[level_of(&scans->grid, spectrum_at(scans, row))]++;
+    return seen;
+}
+
+loam_signal guess_signal(const loam_spectra *scans)
+{
+    size_t levels[LEVEL_KINDS] = {0}, seen = count_levels(scans, levels);
+    if (2 * levels[LEVEL_PERCENT] > seen) return LOAM_SIGNAL_REFLECTANCE_PERCENT;
+    size_t contrary = levels[LEVEL_UNCLEAR] + levels[LEVEL_PERCENT] + levels[LEVEL_COUNTS];
+    bool absorbs = 20 * levels[LEVEL_ABSORBANCE] > seen && levels[LEVEL_ABSORBANCE] > 2 * contrary;
+    return absorbs ? LOAM_SIGNAL_ABSORBANCE : LOAM_SIGNAL_UNKNOWN;
+}
+
+loam_signal with_scale_of(loam_signal stated, const loam_spectra *scans)
+{
+    if (stated != LOAM_SIGNAL_REFLECTANCE && stated != LOAM_SIGNAL_TRANSMITTANCE) return stated;
+    size_t high = 0, seen = 0, total = scans->count * scans->grid.bands;
+    for (size_t i = 0; i < total; i += 1 + total / 4093, seen++) high += scans->values[i] > 2;
+    if (4 * high <= seen) return stated;
+    return stated == LOAM_SIGNAL_REFLECTANCE ? LOAM_SIGNAL_REFLECTANCE_PERCENT
+                                             : LOAM_SIGNAL_TRANSMITTANCE_PERCENT;
+}
+
+void convert_signal(loam_signal from, loam_signal to, const double *values, size_t count, double *out)
+{
+    double from_scale = is_percent(from) ? 100 : 1, to_scale = is_percent(to) ? 100 : 1;
+    if ((from == LOAM_SIGNAL_ABSORBANCE) == (to == LOAM_SIGNAL_ABSORBANCE))
+        for (size_t i = 0; i < count; i++) out[i] = values[i] * to_scale / from_scale;
+    else if (to == LOAM_SIGNAL_ABSORBANCE)
+        for (size_t i = 0; i < count; i++) out[i] = log(from_scale / values[i]) * M_LOG10E;
+    else
+        for (size_t i = 0; i < count; i++) out[i] = to_scale * exp(-M_LN10 * values[i]);
+}
+
+void kubelka_munk_to_reflectance(const double *values, size_t count, double *out)
+{
+    /* The root of K = (1 - R)^2 / 2R, in the form that loses no digits. */
+    for (size_t i = 0; i < count; i++)
+        out[i] = values[i] < 0 ? NAN : 1 / (1 + values[i] + sqrt(values[i] * (values[i] + 2)));
+}
+
+/* The steps between the means of neighbouring parts, centred and of length 1: blind to offset and tilt. */
+static void slopes_of(const double *values, size_t bands, size_t parts, double *slopes)
+{
+    double before = 0, squares = 0;
+    for (size_t p = 0; p < parts; p++) {
+        size_t first = p * bands / parts, end = (p + 1) * bands / parts;
+        double sum = 0;
+        for (size_t b = first; b < end; b++) sum += values[b];
+        if (p > 0) slopes[p - 1] = sum / (double)(end - first) - before;
+        before = sum / (double)(end - first);
+    }
+    double mean = mean_of(slopes, parts - 1);
+    for (size_t p = 0; p + 1 < parts; p++) squares += (slopes[p] - mean) * (slopes[p] - mean);
+    for (size_t p = 0; p + 1 < parts; p++) slopes[p] = squares > 0 ? (slopes[p] - mean) / sqrt(squares) : 0;
+}
+
+library_shape shape_of_library(const loam_spectra *library)
+{
+    library_shape shape = {.parts = min_size(SHAPE_PARTS, library->grid.bands)};
+    if (shape.parts < LEAST_SHAPE_PARTS) return (library_shape){0};
+    double slopes[SHAPE_PARTS], seen = 0, squares = 0;
+    for (size_t row = 0; row < library->count; row += 1 + library->count / MOST_SAMPLED_SCANS, seen++) {
+        slopes_of(spectrum_at(library, row), library->grid.bands, shape.parts, slopes);
+        for (size_t p = 0; p + 1 < shape.parts; p++) shape.slopes[p] += slopes[p];
+    }
+    for (size_t p = 0; p + 1 < shape.parts; p++) squares += shape.slopes[p] * shape.slopes[p];
+    /* The length of the mean is the mean agreement of the library's own spectra. */
+    if (!(sqrt(squares) > 0.7 * seen)) return (library_shape){0};
+    for (size_t p = 0; p + 1 < shape.parts; p++) shape.slopes[p] /= sqrt(squares);
+    return shape;
+}
+
+double shape_agreement(const library_shape *shape, const double *values, size_t bands)
+{
+    if (shape->parts == 0) return 0;
+    double slopes[SHAPE_PARTS], sum = 0;
+    slopes_of(values, bands, shape->parts, slopes);
+    for (size_t p = 0; p + 1 < shape->parts; p++) sum += slopes[p] * shape->slopes[p];
+    return sum;
+}
