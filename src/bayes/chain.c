@@ -130,7 +130,7 @@ static void move_scales(chain *walk, part_state *part)
     double current = now->covariance.log_evidence + log_prior_scales(walk, part, at);
     bool moved = false;
     for (int turn = 0; turn < (part->moves ? SCALE_MOVES : PRECISION_MOVES); turn++) {
-        size_t which = part->moves && random_uniform(&walk->random) < 0.7;
+        size_t which = part->moves && random_uniform(&walk->random) < 0.8;
         /* Steps that avoid zero mix better than normal ones (Yang and Rodriguez 2013). */
         double step = (random_bits(&walk->random) & 1 ? 1 : -1) + 0.3 * random_normal(&walk->random);
         scales to = at;
@@ -178,7 +178,8 @@ static void move_noise(chain *walk, part_state *part)
     }
 }
 
-/* After the surrogate has changed, finds noise for the same coefficients or, to `leap`, draws new ones. */
+/* After the surrogate or the precision has changed, finds noise for the same coefficients or, to `leap`,
+ * draws new ones. */
 static bool rejoin(chain *walk, part_state *part, bool leap)
 {
     latent *now = &part->now;
@@ -193,14 +194,28 @@ static bool rejoin(chain *walk, part_state *part, bool leap)
     return true;
 }
 
+/* On the true likelihood alone, so the precision moves where the surrogate is poor too. */
+static void move_precision(chain *walk)
+{
+    const likelihood *truth = &walk->data->model;
+    double current = -INFINITY, reach = 3.4 / sqrt((double)(truth->rows * truth->parts));
+    for (int turn = 0; turn <= PRECISION_MOVES; turn++) {
+        double precision = walk->precision * (turn ? exp(reach * random_normal(&walk->random)) : 1);
+        double proposed = log_prior_precision(truth->kind, precision) +
+                          log_likelihood(truth, walk->linear, precision, walk->pointwise);
+        if (!(log(random_uniform(&walk->random)) < proposed - current)) continue;
+        walk->precision = precision;
+        current = proposed;
+    }
+}
+
 void chain_step(chain *walk)
 {
     const regression *prior = walk->prior;
+    move_precision(walk);
     for (part_state *part = walk->parts; part < walk->parts + prior->parts; part++) {
-        if (prior->parts > 1) {
-            surrogate_aim(&part->model, walk->linear);
-            if (!rejoin(walk, part, false)) continue;
-        }
+        if (prior->parts > 1) surrogate_aim(&part->model, walk->linear);
+        if (!rejoin(walk, part, false)) continue;
         if (part->moves) move_variances(walk, part);
         move_scales(walk, part);
         move_noise(walk, part);
