@@ -6,7 +6,7 @@
 typedef struct {
     loam_context *ctx;
     const char *label;
-    size_t count;
+    size_t count, total;
     parallel_task task;
     void *shared;
     atomic_size_t next, finished;
@@ -36,20 +36,27 @@ static void *work(void *argument)
         /* Worker 0 is the caller's thread, the only one that may run its callbacks. */
         if (self->status == LOAM_OK && self->number == 0)
             self->status =
-                adopt_status(&self->ctx, run->ctx, checkpoint(run->ctx, run->label, finished, run->count));
+                adopt_status(&self->ctx, run->ctx, checkpoint(run->ctx, run->label, finished, run->total));
     }
     run->next = run->count;
     return NULL;
 }
 
-loam_status parallel_for(loam_context *ctx, const char *label, size_t count, parallel_task task, void *shared)
+loam_status parallel_stretch(loam_context *ctx, const char *label, size_t before, size_t total, size_t count,
+                             parallel_task task, void *shared)
 {
     SCOPED_POOL(scratch);
     size_t wanted = parallel_workers(ctx, count);
     worker *workers = POOL_NEW(&scratch, worker, wanted);
     if (!workers) return OUT_OF_MEMORY(ctx);
 
-    loop run = {.ctx = ctx, .label = label, .count = count, .task = task, .shared = shared};
+    loop run = {.ctx = ctx,
+                .label = label,
+                .count = count,
+                .total = total,
+                .task = task,
+                .shared = shared,
+                .finished = before};
     size_t started = 0;
     for (; started < wanted; started++) {
         worker *next = &workers[started];
@@ -69,5 +76,10 @@ loam_status parallel_for(loam_context *ctx, const char *label, size_t count, par
             failed = &workers[w];
     }
     if (failed) return adopt_status(ctx, &failed->ctx, failed->status);
-    return checkpoint(ctx, label, count, count);
+    return checkpoint(ctx, label, before + count, total);
+}
+
+loam_status parallel_for(loam_context *ctx, const char *label, size_t count, parallel_task task, void *shared)
+{
+    return parallel_stretch(ctx, label, 0, count, count, task, shared);
 }

@@ -15,4 +15,8 @@ size_t parallel_workers(const loam_context *ctx, size_t count);
 loam_status parallel_for(loam_context *ctx, const char *label, size_t count, parallel_task task,
                          void *shared);
 
+/* The same for one stretch of longer work: the bar shows `before` of `total` items as done already. */
+loam_status parallel_stretch(loam_context *ctx, const char *label, size_t before, size_t total, size_t count,
+                             parallel_task task, void *shared);
+
 #endif

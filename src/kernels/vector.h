@@ -89,4 +89,37 @@ INLINE double vec_sum(vec value)
     return value[0] + value[1];
 }
 
+/* The sums of neighbouring lanes of `a`, interleaved with those of `b`. */
+INLINE vec vec_pair_sums(vec a, vec b)
+{
+#if KERNEL_LANES == 8
+    return __builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14) +
+           __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15);
+#elif KERNEL_LANES == 4
+    return __builtin_shufflevector(a, b, 0, 4, 2, 6) + __builtin_shufflevector(a, b, 1, 5, 3, 7);
+#else
+    return __builtin_shufflevector(a, b, 0, 2) + __builtin_shufflevector(a, b, 1, 3);
+#endif
+}
+
+/* Lane i of the result is the sum of the lanes of values[i], for LANES vectors. */
+INLINE vec vec_sums(const vec *values)
+{
+    vec a = vec_pair_sums(values[0], values[1]);
+#if KERNEL_LANES == 8
+    vec b = vec_pair_sums(values[2], values[3]), c = vec_pair_sums(values[4], values[5]);
+    vec d = vec_pair_sums(values[6], values[7]);
+    a = __builtin_shufflevector(a, b, 0, 1, 8, 9, 4, 5, 12, 13) +
+        __builtin_shufflevector(a, b, 2, 3, 10, 11, 6, 7, 14, 15);
+    c = __builtin_shufflevector(c, d, 0, 1, 8, 9, 4, 5, 12, 13) +
+        __builtin_shufflevector(c, d, 2, 3, 10, 11, 6, 7, 14, 15);
+    a = __builtin_shufflevector(a, c, 0, 1, 2, 3, 8, 9, 10, 11) +
+        __builtin_shufflevector(a, c, 4, 5, 6, 7, 12, 13, 14, 15);
+#elif KERNEL_LANES == 4
+    vec b = vec_pair_sums(values[2], values[3]);
+    a = __builtin_shufflevector(a, b, 0, 1, 4, 5) + __builtin_shufflevector(a, b, 2, 3, 6, 7);
+#endif
+    return a;
+}
+
 #endif

@@ -1,0 +1,138 @@
+/* As a window slides by one band, the centred cross-product of two spectra x and y changes by
+ * step(x) * level(y) + level(x) * step(y), where `step` is half the entering less the leaving value and
+ * `level` is the sum of both, each less its window's mean. So a pair costs four operations a window, and
+ * no large sums are ever subtracted. */
+#include "kernels/pairs.h"
+
+#include <math.h>
+
+#include "kernels/vector.h"
+
+enum { STEP, LEVEL = BUNDLE, INVERSE_LENGTH = 2 * BUNDLE, PER_WINDOW = 3 * BUNDLE };
+
+/* A tile compares one vector of `to` with this many points of `from`. */
+enum { TILE = REGISTERS / 4 };
+
+/* A window that varies this little, beside the largest before it, holds only rounding errors. */
+static const double flat_share = 1e-13;
+
+static void describe_windows(const double *restrict spectra, size_t bands, size_t window,
+                             double *restrict features)
+{
+    double mean[BUNDLE] = {0}, squares[BUNDLE] = {0}, largest[BUNDLE] = {0};
+    for (size_t j = 0; j < window; j++)
+        for (int p = 0; p < BUNDLE; p++) mean[p] += spectra[j * BUNDLE + p] - spectra[p];
+    for (int p = 0; p < BUNDLE; p++) mean[p] = spectra[p] + mean[p] / (double)window;
+    for (size_t j = 0; j < window; j++, features += BUNDLE)
+        for (int p = 0; p < BUNDLE; p++) {
+            features[p] = spectra[j * BUNDLE + p] - mean[p];
+            squares[p] += features[p] * features[p];
+        }
+    for (size_t first = 0; first + window <= bands; first++, features += PER_WINDOW) {
+        const double *entering = spectra + (first + window - 1) * BUNDLE;
+        const double *leaving = first ? spectra + (first - 1) * BUNDLE : entering;
+        for (int p = 0; p < BUNDLE; p++) {
+            double change = entering[p] - leaving[p], new_mean = mean[p] + change / (double)window;
+            double level = (entering[p] - new_mean) + (leaving[p] - mean[p]);
+            mean[p] = new_mean;
+            squares[p] += change * level;
+            double size = squares[p] + new_mean * new_mean;
+            largest[p] = size > largest[p] ? size : largest[p];
+            features[STEP + p] = change / 2;
+            features[LEVEL + p] = level;
+            features[INVERSE_LENGTH + p] = squares[p] > flat_share * largest[p] ? 1 / sqrt(squares[p]) : 0;
+        }
+    }
+}
+
+/* One feature of LANES consecutive points. */
+INLINE vec load_points(const double *first, size_t features)
+{
+#if KERNEL_LANES == 8
+    typedef double half __attribute__((vector_size(BUNDLE * sizeof(double))));
+    half low, high;
+    memcpy(&low, first, sizeof low);
+    memcpy(&high, first + BUNDLE * features, sizeof high);
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+#else
+    (void)features;
+    return vec_load(first);
+#endif
+}
+
+INLINE void correlate_tile(const pairing *job, const double *from, const double *to, int count, vec *result)
+{
+    const size_t features = job->features, windows = (features - job->window) / 3;
+    vec product[TILE] = {{0}}, sum[TILE] = {{0}};
+    for (size_t left = job->window; left > 0; left--, from += BUNDLE, to += BUNDLE) {
+        vec value = load_points(to, features);
+        UNROLL
+        for (int i = 0; i < count; i++)
+            product[i] = vec_fma(value, vec_splat(from[bundle_offset(i, features)]), product[i]);
+    }
+    for (size_t left = windows; left > 0; left--, from += PER_WINDOW, to += PER_WINDOW) {
+        vec step = load_points(to + STEP, features), level = load_points(to + LEVEL, features);
+        vec inverse = load_points(to + INVERSE_LENGTH, features);
+        UNROLL
+        for (int i = 0; i < count; i++) {
+            const double *other = from + bundle_offset(i, features);
+            product[i] = vec_fma(step, vec_splat(other[LEVEL]), product[i]);
+            product[i] = vec_fma(level, vec_splat(other[STEP]), product[i]);
+            sum[i] = vec_fma(product[i], inverse * other[INVERSE_LENGTH], sum[i]);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        vec dissimilarity = 0.5 - sum[i] * (0.5 / (double)windows);
+        result[i] = vec_select(dissimilarity > 0, dissimilarity, (vec){0});
+    }
+}
+
+INLINE void subtract_tile(const pairing *job, const double *from, const double *to, int count, vec *result)
+{
+    vec sum[TILE] = {{0}};
+    for (size_t left = job->features; left > 0; left--, from += BUNDLE, to += BUNDLE) {
+        vec value = load_points(to, job->features);
+        UNROLL
+        for (int i = 0; i < count; i++) {
+            vec difference = value - from[bundle_offset(i, job->features)];
+            sum[i] = vec_fma(difference, difference, sum[i]);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < count; i++) result[i] = vec_sqrt(sum[i]);
+}
+
+INLINE void compare_tile(const pairing *job, bool correlating, size_t from, size_t to, int count)
+{
+    const double *a = job->from + bundle_offset(from, job->features),
+                 *b = job->to + bundle_offset(to, job->features);
+    vec result[TILE];
+    if (correlating)
+        correlate_tile(job, a, b, count, result);
+    else
+        subtract_tile(job, a, b, count, result);
+    UNROLL
+    for (int i = 0; i < count; i++) vec_store(job->out + (from + i) * job->to_count + to, result[i]);
+}
+
+INLINE void compare_all(const pairing *job, bool correlating)
+{
+    for (size_t to = 0; to < job->to_count; to += LANES) {
+        size_t from = 0;
+        for (; from + TILE <= job->from_count; from += TILE) compare_tile(job, correlating, from, to, TILE);
+        for (; from < job->from_count; from++) compare_tile(job, correlating, from, to, 1);
+    }
+}
+
+static void moving_correlation(const pairing *job)
+{
+    compare_all(job, true);
+}
+
+static void euclidean(const pairing *job)
+{
+    compare_all(job, false);
+}
+
+DEFINE_KERNELS(pairs) = {describe_windows, moving_correlation, euclidean};
