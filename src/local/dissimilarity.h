@@ -3,6 +3,7 @@
 #define LOAM_LOCAL_DISSIMILARITY_H
 
 #include "base/store.h"
+#include "linear/matrix.h"
 #include "spectra/spectra.h"
 
 typedef enum {
@@ -38,6 +39,9 @@ typedef struct points points;
 
 loam_status points_new(loam_context *ctx, pool *owner, distance measure, const shelf *learned,
                        const loam_spectra *spectra, const points **out);
+
+/* Rows of any numbers, to be compared by Euclidean distance as they are. */
+loam_status points_of_scores(loam_context *ctx, pool *owner, matrix_view scores, const points **out);
 
 /* The dissimilarity of each of `count` points of `from`, starting at `first`, to every point of `to`:
  * `count` rows of points_stride(to) values. Runs on the calling thread; fastest for POINTS_AT_ONCE. */

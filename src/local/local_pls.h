@@ -1,0 +1,56 @@
+/* Predicting each new spectrum from a weighted-average PLS of its neighbours (docs/methods.md). */
+#ifndef LOAM_LOCAL_LOCAL_PLS_H
+#define LOAM_LOCAL_LOCAL_PLS_H
+
+#include "local/neighbours.h"
+#include "local/weighted_pls.h"
+
+/* Treated spectra with a value of every response, on the scale that is modelled. */
+typedef struct {
+    const loam_spectra *spectra;
+    const points *points;
+    const double *const *responses; /* [response][row] */
+    const size_t *groups;           /* NULL makes each sample its own. */
+} local_samples;
+
+/* The members of a neighbourhood are numbered through the library and then the spikes. */
+typedef struct {
+    weighted_settings fit;
+    size_t response_count;
+    local_samples library;
+    local_samples spikes; /* Forced into every neighbourhood; `spectra` is NULL if there are none. */
+    size_t largest;       /* The largest neighbourhood, spikes included. */
+    /* If positive: a neighbourhood has the samples this near, but from `least` to `largest` of them. */
+    double threshold;
+    size_t least;
+} local_design;
+
+/* New samples with their neighbours, found once for a stretch of them and kept if one stretch is all. */
+typedef struct local_search local_search;
+
+/* `design` and `samples` are borrowed; the latter needs no responses. */
+loam_status local_search_new(loam_context *ctx, pool *owner, const local_design *design,
+                             const local_samples *samples, local_search **out);
+
+typedef struct {
+    /* Each above the number of spikes and at most `largest`, rising. Ignored under a threshold. */
+    const size_t *sizes;
+    size_t size_count;
+    /* Some of the design's responses. */
+    const size_t *responses;
+    size_t response_count;
+    /* Instead of the sample, predict its nearest member from the others outside that member's group.
+     * Gives NaN where none is left. */
+    bool validate;
+    double *predictions; /* [sample][size][response] */
+    /* Per sample, and each may be NULL: the nearest member, the last size used, and the first `listed`
+     * neighbours from the library. */
+    neighbour *nearest;
+    size_t *used;
+    neighbour *neighbours;
+    size_t listed;
+} local_sweep;
+
+loam_status local_run(loam_context *ctx, local_search *search, const local_sweep *sweep);
+
+#endif
