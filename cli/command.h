@@ -47,6 +47,10 @@ void print_command_help(const command *chosen);
 /* The options of the call that belong to these groups, for a library function. */
 #define CALL_OPTIONS(call, ...) options_select(&(call)->memory, (call)->options, OPTION_GROUPS(__VA_ARGS__))
 
+/* Has a model, result, source, table or spectra freed when the call ends. */
+#define KEEP(call, object)                                                                                   \
+    TRY(pool_adopt(&(call)->memory, object, pool_object_free) ? LOAM_OK : OUT_OF_MEMORY((call)->ctx))
+
 /* inputs.c: what these return lasts as long as the call. */
 loam_status open_source(invocation *call, const char *const *paths, size_t count, loam_source **out);
 

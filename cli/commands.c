@@ -1,8 +1,10 @@
 #include "command.h"
 
+extern const command train_command;
+extern const command predict_command;
+extern const command info_command;
 extern const command read_command;
 
 const command *const commands[] = {
-    &read_command,
-    NULL,
+    &train_command, &predict_command, &info_command, &read_command, NULL,
 };

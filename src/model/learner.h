@@ -32,6 +32,7 @@ typedef struct {
     /* Has `sample_id` and `property`. The learner puts `prediction`, in the original unit, and any other
      * column; the model then keeps `prediction`, `lower` and `upper` within the bounds. */
     loam_table *predictions;
+    const char **flaws; /* [sample]: why its spectrum is distrusted, if it is; prediction_treat sets it. */
     size_t rows_per_sample;
     const size_t *slots; /* [property]: its row among a sample's rows. */
 } prediction_job;
@@ -51,6 +52,7 @@ struct learner {
     /* Refuses wrong values of those options, before any data are read. */
     loam_status (*check)(loam_context *ctx, loam_options options);
     loam_status (*fit)(loam_context *ctx, const training_set *data);
+    /* May be NULL. */
     loam_status (*open)(loam_context *ctx, pool *owner, const training_set *data, const void **state);
     loam_status (*predict)(loam_context *ctx, const training_set *data, const void *state,
                            const prediction_job *job);
@@ -66,5 +68,9 @@ extern const learner local_learner, pls_learner;
 loam_status training_fit_steps(loam_context *ctx, pool *owner, const training_set *data, loam_spectra **out);
 loam_status training_apply_steps(loam_context *ctx, pool *owner, const training_set *data,
                                  const loam_spectra *spectra, loam_spectra **out);
+
+/* training_apply_steps on the job's spectra, recording those that a step distrusts. */
+loam_status prediction_treat(loam_context *ctx, pool *owner, const training_set *data,
+                             const prediction_job *job, loam_spectra **out);
 
 #endif

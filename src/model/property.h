@@ -13,6 +13,9 @@ typedef struct {
     double low, high; /* Infinite where there is no bound. */
 } soil_property;
 
+/* Refuses a wrong --transform or --bounds before any data are read. */
+loam_status property_check_options(loam_context *ctx, loam_options options);
+
 /* Sets the transform and bounds from --transform, --bounds and the library's values, which have no gaps. */
 loam_status property_settle(loam_context *ctx, loam_options options, const double *values, size_t count,
                             soil_property *property);

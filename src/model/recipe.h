@@ -22,4 +22,8 @@ typedef struct {
 /* `options` holds options of loam_train_options() only. */
 loam_status recipe_parse(loam_context *ctx, pool *owner, loam_options options, model_recipe *out);
 
+/* Spells out "steps=auto", now that the library's grid is known. */
+loam_status recipe_settle_steps(loam_context *ctx, pool *owner, const spectral_grid *grid,
+                                model_recipe *recipe);
+
 #endif

@@ -1,0 +1,133 @@
+#include "model/library.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/name_index.h"
+#include "formats/lab_join.h"
+
+static void *pick_rows(pool *owner, const void *from, size_t size, const size_t *rows, size_t count)
+{
+    char *picked = pool_alloc(owner, count, size);
+    for (size_t i = 0; picked && i < count; i++)
+        memcpy(picked + i * size, (const char *)from + rows[i] * size, size);
+    return picked;
+}
+
+/* All of library_rows but the spectra. */
+static loam_status pick_columns(loam_context *ctx, pool *owner, soil_library from, const size_t *rows,
+                                size_t count, soil_library *out)
+{
+    *out = from;
+    out->values = POOL_NEW(owner, double *, from.property_count);
+    out->labels = POOL_NEW(owner, const char **, from.label_count);
+    out->groups = pick_rows(owner, from.groups, sizeof(char *), rows, count);
+    for (size_t p = 0; out->values && p < from.property_count; p++)
+        out->values[p] = pick_rows(owner, from.values[p], sizeof(double), rows, count);
+    for (size_t l = 0; out->labels && l < from.label_count; l++)
+        out->labels[l] = pick_rows(owner, from.labels[l], sizeof(char *), rows, count);
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
+                         size_t count, soil_library *out)
+{
+    loam_spectra *spectra = spectra_rows(owner, from->spectra, rows, count);
+    TRY(pick_columns(ctx, owner, *from, rows, count, out));
+    out->spectra = spectra;
+    return LOAM_OK;
+}
+
+static bool has_a_value(const soil_library *library, size_t row)
+{
+    for (size_t p = 0; p < library->property_count; p++)
+        if (!isnan(library->values[p][row])) return true;
+    return false;
+}
+
+/* Moves the rows that stay to the front, so that a large library is never held twice. */
+static loam_status drop_unmeasured(loam_context *ctx, pool *owner, soil_library *library)
+{
+    SCOPED_POOL(scratch);
+    loam_spectra *spectra = library->spectra;
+    size_t *rows = POOL_NEW(&scratch, size_t, spectra->count), count = 0;
+    if (!rows) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < spectra->count; row++) {
+        if (!has_a_value(library, row)) continue;
+        if (count < row)
+            memcpy(spectrum_at(spectra, count), spectrum_at(spectra, row),
+                   spectra->grid.bands * sizeof(double));
+        spectra->ids[count] = spectra->ids[row];
+        if (spectra->flaws) spectra->flaws[count] = spectra->flaws[row];
+        rows[count++] = row;
+    }
+    spectra->count = count;
+    return pick_columns(ctx, owner, *library, rows, count, library);
+}
+
+static void note_gaps(loam_context *ctx, const model_recipe *recipe, const soil_library *library,
+                      const bool *matched)
+{
+    size_t ungrouped = 0;
+    for (size_t row = 0; row < library->spectra->count; row++)
+        ungrouped += has_a_value(library, row) && !library->groups[row];
+    if (recipe->group && ungrouped)
+        note(ctx, "%zu sample%s no %s; each counts as a group of its own.", ungrouped,
+             ungrouped == 1 ? " has" : "s have", recipe->group);
+    for (size_t p = 0; p < library->property_count; p++) {
+        size_t gaps = 0;
+        for (size_t row = 0; row < library->spectra->count; row++)
+            gaps += matched[row] && isnan(library->values[p][row]);
+        if (gaps)
+            note(ctx, "%s is missing for %zu sample%s, left out of that property alone.", library->names[p],
+                 gaps, plural(gaps));
+    }
+}
+
+loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
+                         const library_inputs *inputs, soil_library *out)
+{
+    loam_spectra *spectra;
+    TRY(spectra_gather(ctx, owner, inputs->source, &recipe->gathering, &spectra));
+
+    const char **labels = POOL_NEW(owner, const char *, inputs->label_count + 1);
+    lab_request request = {.sheets = inputs->sheets,
+                           .sheet_count = inputs->sheet_count,
+                           .properties = recipe->properties,
+                           .property_count = recipe->property_count,
+                           .labels = labels,
+                           .label_count = inputs->label_count + (recipe->group ? 1 : 0)};
+    request.conditions = option_texts(owner, recipe->options, "where", &request.condition_count);
+    const char **no_groups = POOL_NEW(owner, const char *, spectra->count);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t l = 0; l < inputs->label_count; l++) labels[l] = inputs->labels[l];
+    labels[inputs->label_count] = recipe->group;
+    lab_values joined;
+    TRY(lab_join(ctx, owner, inputs->source, spectra, &request, &joined));
+
+    *out = (soil_library){.spectra = spectra,
+                          .property_count = recipe->property_count,
+                          .names = recipe->properties,
+                          .units = joined.units,
+                          .values = joined.values,
+                          .groups = recipe->group ? joined.labels[inputs->label_count] : no_groups,
+                          .label_count = inputs->label_count,
+                          .labels = joined.labels};
+    note_gaps(ctx, recipe, out, joined.matched);
+    return recipe->scale_on_all ? LOAM_OK : drop_unmeasured(ctx, owner, out);
+}
+
+size_t *number_groups(pool *owner, const char *const *names, size_t count, size_t *group_count)
+{
+    SCOPED_POOL(scratch);
+    name_index seen = {.owner = &scratch};
+    size_t *numbers = POOL_NEW(owner, size_t, count), *of_name = POOL_NEW(&scratch, size_t, count);
+    *group_count = 0;
+    for (size_t i = 0; numbers && !scratch.failed && i < count; i++) {
+        size_t known = seen.count, name = names[i] ? name_index_add(&seen, names[i]) : NOT_FOUND;
+        numbers[i] = name < known ? of_name[name] : (*group_count)++;
+        if (name == known) of_name[name] = numbers[i];
+    }
+    owner->failed |= scratch.failed;
+    return scratch.failed ? NULL : numbers;
+}

@@ -1,0 +1,125 @@
+/* The library is the model, so training only learns the steps and the distance. */
+#include "model/methods/local.h"
+
+#include "model/methods/pls_options.h"
+
+enum { MOST_NEIGHBOURS = 10000000 };
+
+static loam_status read_settings(loam_context *ctx, pool *owner, loam_options options, local_settings *out)
+{
+    *out = (local_settings){.least = 50};
+    size_t largest = 500;
+    TRY(read_pls_options(ctx, options, &out->fit));
+    TRY(distance_parse(ctx, option_text(options, "distance"), &out->measure));
+    TRY(option_counts(ctx, owner, options, "k", &out->sizes, &out->size_count));
+    TRY(option_number(ctx, options, "threshold", 1e-12, 1e12, &out->threshold));
+    TRY(option_span(ctx, options, "k-limits", MOST_NEIGHBOURS, &out->least, &largest));
+    if (out->threshold > 0) {
+        out->sizes[0] = largest;
+        out->size_count = 1;
+    } else if (option_text(options, "k-limits")) {
+        return FAIL(ctx, LOAM_ERROR_USAGE, "--k-limits needs --threshold; give fixed sizes with --k");
+    }
+    return LOAM_OK;
+}
+
+static loam_status check(loam_context *ctx, loam_options options)
+{
+    SCOPED_POOL(scratch);
+    local_settings settings;
+    return read_settings(ctx, &scratch, options, &settings);
+}
+
+size_t sizes_that_fit(size_t *sizes, size_t count, size_t available)
+{
+    while (count > 1 && sizes[count - 1] > available) count--;
+    sizes[0] = min_size(sizes[0], available);
+    return count;
+}
+
+static void note_limits(loam_context *ctx, const training_set *data, local_settings *settings)
+{
+    const char *name = data->properties[0].name;
+    size_t rows = data->spectra->count, smallest = settings->sizes[0];
+    size_t fitting = sizes_that_fit(settings->sizes, settings->size_count, rows);
+    if (smallest > rows && settings->threshold == 0)
+        note(ctx, "%s: the library has only %zu samples, fewer than --k, so all of them are used.", name,
+             rows);
+    else if (fitting < settings->size_count)
+        note(ctx, "%s: sizes of --k from %zu up are dropped, as the library has %zu samples.", name,
+             settings->sizes[fitting], rows);
+    size_t fewest = settings->threshold > 0 ? min_size(settings->least, rows) : settings->sizes[0];
+    if (fewest <= settings->fit.pls.components)
+        note(ctx, "%s: %zu neighbours support %zu component%s at most.", name, fewest, fewest - 1,
+             plural(fewest - 1));
+}
+
+static bool needs_own_distance(distance measure, size_t property)
+{
+    return property == 0 || measure.kind == DISTANCE_PLS ||
+           (measure.kind == DISTANCE_PCA && measure.size == 0);
+}
+
+static shelf distance_shelf(const training_set *data, size_t property)
+{
+    return shelf_within(&data->learned, "distance%zu", property + 1);
+}
+
+static loam_status fit(loam_context *ctx, const training_set *data)
+{
+    SCOPED_POOL(scratch);
+    local_settings settings;
+    loam_spectra *treated, *scale_on;
+    TRY(read_settings(ctx, &scratch, data->recipe->options, &settings));
+    TRY(training_fit_steps(ctx, &scratch, data, &treated));
+    note_limits(ctx, data, &settings);
+    scale_on = treated;
+    /* A distance that looks at the property can only learn from the samples that have it. */
+    if (data->scale_on != data->spectra && !needs_own_distance(settings.measure, 1))
+        TRY(training_apply_steps(ctx, &scratch, data, data->scale_on, &scale_on));
+    for (size_t p = 0; p < data->property_count && needs_own_distance(settings.measure, p); p++) {
+        distance_library library = {
+            scale_on, property_forward_all(&scratch, &data->properties[p], data->values[p], treated->count),
+            data->groups};
+        shelf learned = distance_shelf(data, p);
+        if (!library.values) return OUT_OF_MEMORY(ctx);
+        TRY(distance_fit(ctx, settings.measure, &library, &learned));
+    }
+    return LOAM_OK;
+}
+
+static loam_status open_model(loam_context *ctx, pool *owner, const training_set *data, const void **state)
+{
+    local_model *model = POOL_NEW(owner, local_model, 1);
+    if (!(*state = model)) return OUT_OF_MEMORY(ctx);
+    loam_spectra *treated;
+    TRY(read_settings(ctx, owner, data->recipe->options, &model->settings));
+    TRY(training_apply_steps(ctx, owner, data, data->spectra, &treated));
+    model->treated = treated;
+    model->modelled = POOL_NEW(owner, const double *, data->property_count);
+    model->distances = POOL_NEW(owner, shelf, data->property_count);
+    model->points = POOL_NEW(owner, const points *, data->property_count);
+    for (size_t p = 0; !owner->failed && p < data->property_count; p++) {
+        bool own = needs_own_distance(model->settings.measure, p);
+        model->modelled[p] =
+            property_forward_all(owner, &data->properties[p], data->values[p], treated->count);
+        model->distances[p] = distance_shelf(data, own ? p : 0);
+        model->points[p] = model->points[0];
+        if (own)
+            TRY(points_new(ctx, owner, model->settings.measure, &model->distances[p], treated,
+                           &model->points[p]));
+    }
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+const learner local_learner = {
+    .name = "local",
+    .options = (const char *const[]){"steps=auto", "transform=auto", "distance=correlation", "k=100",
+                                     "threshold=", "k-limits=", "components=3:15", "pls=modified",
+                                     "scale=false", NULL},
+    .takes_spikes = true,
+    .check = check,
+    .fit = fit,
+    .open = open_model,
+    .predict = local_predict,
+};

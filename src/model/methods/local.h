@@ -1,0 +1,31 @@
+/* --method local, between its training (local.c) and its predicting (local_predict.c). */
+#ifndef LOAM_MODEL_METHODS_LOCAL_H
+#define LOAM_MODEL_METHODS_LOCAL_H
+
+#include "local/local_pls.h"
+#include "model/learner.h"
+
+typedef struct {
+    weighted_settings fit;
+    distance measure;
+    size_t *sizes, size_count; /* Under a threshold: the one largest size. */
+    double threshold;          /* 0 without one. */
+    size_t least;
+} local_settings;
+
+typedef struct {
+    local_settings settings;
+    const loam_spectra *treated;
+    const double **modelled; /* [property][row] */
+    /* [property]: the same for all of them, unless the distance is learned from the property. */
+    shelf *distances;
+    const points **points;
+} local_model;
+
+/* How many of the sizes fit into `available` samples. If none does, `sizes[0]` becomes all of them. */
+size_t sizes_that_fit(size_t *sizes, size_t count, size_t available);
+
+loam_status local_predict(loam_context *ctx, const training_set *data, const void *state,
+                          const prediction_job *job);
+
+#endif

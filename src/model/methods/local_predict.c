@@ -1,0 +1,255 @@
+/* Sets up the neighbourhoods, lets nearest-neighbour validation choose their size, and fills the tables. */
+#include <math.h>
+
+#include "model/methods/local.h"
+
+enum { MOST_LISTED = 100000 };
+
+/* Properties that have the same distance and the same spikes have the same neighbourhoods. */
+typedef struct {
+    const training_set *data;
+    const local_model *model;
+    const prediction_job *job;
+    size_t *properties, property_count;
+    local_design design;
+    local_samples samples;
+    local_search *search;
+    size_t *sizes, size_count;
+    size_t *spike_rows;
+    neighbour *nearest;
+} team;
+
+static bool is_spike(const prediction_job *job, size_t property, size_t sample)
+{
+    return job->spikes && !isnan(job->spikes[property][sample]);
+}
+
+static bool same_neighbourhoods(const local_model *model, const prediction_job *job, size_t a, size_t b)
+{
+    for (size_t i = 0; job->spikes && i < job->spectra->count; i++)
+        if (is_spike(job, a, i) != is_spike(job, b, i)) return false;
+    return model->points[a] == model->points[b];
+}
+
+static loam_status collect_spikes(loam_context *ctx, pool *owner, team *t)
+{
+    size_t count = 0, first = t->properties[0];
+    double **responses = POOL_NEW(owner, double *, t->property_count);
+    t->spike_rows = POOL_NEW(owner, size_t, t->samples.spectra->count);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < t->samples.spectra->count; i++)
+        if (is_spike(t->job, first, i)) t->spike_rows[count++] = i;
+    if (count == 0) return LOAM_OK;
+    for (size_t r = 0; r < t->property_count; r++) {
+        size_t p = t->properties[r];
+        if (!(responses[r] = POOL_NEW(owner, double, count))) return OUT_OF_MEMORY(ctx);
+        for (size_t i = 0; i < count; i++)
+            responses[r][i] = property_forward(&t->data->properties[p], t->job->spikes[p][t->spike_rows[i]]);
+    }
+    local_samples *spikes = &t->design.spikes;
+    spikes->responses = (const double *const *)responses;
+    if (!(spikes->spectra = spectra_rows(owner, t->samples.spectra, t->spike_rows, count)))
+        return OUT_OF_MEMORY(ctx);
+    return points_new(ctx, owner, t->model->settings.measure, &t->model->distances[first], spikes->spectra,
+                      &spikes->points);
+}
+
+static loam_status settle_sizes(loam_context *ctx, pool *owner, team *t)
+{
+    const local_settings *settings = &t->model->settings;
+    size_t spikes = t->design.spikes.spectra ? t->design.spikes.spectra->count : 0;
+    if (!(t->sizes = pool_copy(owner, settings->sizes, settings->size_count, sizeof *t->sizes)))
+        return OUT_OF_MEMORY(ctx);
+    t->size_count = sizes_that_fit(t->sizes, settings->size_count, t->model->treated->count + spikes);
+    t->design.largest = t->sizes[t->size_count - 1];
+    t->design.threshold = settings->threshold;
+    t->design.least = min_size(max_size(settings->least, spikes + 1), t->design.largest);
+    if (t->design.largest <= spikes)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "%zu spikes leave no room for the library in neighbourhoods of %zu; train with a larger "
+                    "--k, or with those samples in the library",
+                    spikes, t->design.largest);
+    if (t->sizes[0] <= spikes)
+        note(ctx, "Sizes of --k up to %zu are dropped: the spikes alone would fill them.", spikes);
+    for (; t->sizes[0] <= spikes; t->size_count--) t->sizes++;
+    return LOAM_OK;
+}
+
+static loam_status set_up(loam_context *ctx, pool *owner, team *t)
+{
+    const local_model *model = t->model;
+    size_t first = t->properties[0];
+    const double **responses = POOL_NEW(owner, const double *, t->property_count);
+    t->nearest = POOL_NEW(owner, neighbour, t->samples.spectra->count);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t r = 0; r < t->property_count; r++) responses[r] = model->modelled[t->properties[r]];
+    t->design = (local_design){.fit = model->settings.fit,
+                               .response_count = t->property_count,
+                               .library = {model->treated, model->points[first], responses, t->data->groups}};
+    TRY(points_new(ctx, owner, model->settings.measure, &model->distances[first], t->samples.spectra,
+                   &t->samples.points));
+    TRY(collect_spikes(ctx, owner, t));
+    TRY(settle_sizes(ctx, owner, t));
+    return local_search_new(ctx, owner, &t->design, &t->samples, &t->search);
+}
+
+static double member_value(const team *t, size_t property, size_t member)
+{
+    size_t library_size = t->model->treated->count;
+    return member < library_size ? t->data->values[property][member]
+                                 : t->job->spikes[property][t->spike_rows[member - library_size]];
+}
+
+static const char *member_id(const team *t, size_t member)
+{
+    size_t library_size = t->model->treated->count;
+    return member < library_size ? t->model->treated->ids[member]
+                                 : t->design.spikes.spectra->ids[member - library_size];
+}
+
+/* Adds a property's rows to the table "validation", and returns the index of the size with the least error.
+ * All sizes are judged on the same samples: those, spikes aside, that the smallest size could validate. */
+static size_t choose_size(loam_context *ctx, const team *t, size_t response, const double *validated)
+{
+    size_t p = t->properties[response], best = t->size_count - 1, stride = t->size_count * t->property_count;
+    const soil_property *property = &t->data->properties[p];
+    loam_table *table = result_table(t->job->result, "validation");
+    size_t first_row = table_next_row(table), judged = 0;
+    double least = INFINITY;
+    for (size_t s = 0; s < t->size_count; s++) {
+        double squares = 0;
+        judged = 0;
+        for (size_t i = 0; i < t->samples.spectra->count; i++) {
+            const double *own = validated + i * stride + response;
+            if (is_spike(t->job, p, i) || isnan(*own)) continue;
+            double error =
+                property_back(property, own[s * t->property_count]) - member_value(t, p, t->nearest[i].row);
+            squares += error * error;
+            judged++;
+        }
+        double rmse = judged ? sqrt(squares / (double)judged) : NAN;
+        table_put_text(table, first_row + s, "property", property->name);
+        table_put_number(table, first_row + s, "k", t->design.threshold > 0 ? NAN : (double)t->sizes[s]);
+        table_put_number(table, first_row + s, "nn_rmse", rmse);
+        if (!(rmse < least)) continue;
+        least = rmse;
+        best = s;
+    }
+    table_put_text(table, first_row + best, "chosen", "yes");
+    if (judged == 0)
+        note(ctx,
+             "%s: no neighbourhood reaches beyond one group, so none was validated and the largest size is "
+             "used.",
+             property->name);
+    return best;
+}
+
+static void list_neighbours(const team *t, const local_sweep *sweep)
+{
+    loam_table *table = result_table(t->job->result, "neighbours");
+    for (size_t i = 0; i < t->samples.spectra->count; i++)
+        for (size_t r = 0; r < sweep->response_count; r++)
+            for (size_t rank = 0; rank < sweep->listed; rank++) {
+                size_t p = t->properties[sweep->responses[r]], row = table_next_row(table);
+                neighbour near = sweep->neighbours[i * sweep->listed + rank];
+                table_put_text(table, row, "sample_id", t->samples.spectra->ids[i]);
+                table_put_text(table, row, "property", t->data->properties[p].name);
+                table_put_number(table, row, "rank", (double)rank + 1);
+                table_put_text(table, row, "neighbour_id", member_id(t, near.row));
+                table_put_number(table, row, "dissimilarity", near.dissimilarity);
+                table_put_number(table, row, "value", member_value(t, p, near.row));
+            }
+}
+
+/* Predicts the responses that chose size `s`. `validated` may be NULL. */
+static loam_status predict_at(loam_context *ctx, const team *t, size_t s, const size_t *responses,
+                              size_t count, const double *validated)
+{
+    SCOPED_POOL(scratch);
+    size_t samples = t->samples.spectra->count, listed = 0;
+    size_t from_library =
+        t->design.largest - (t->design.spikes.spectra ? t->design.spikes.spectra->count : 0);
+    TRY(option_count(ctx, t->job->options, "list-neighbours", 0, MOST_LISTED, &listed));
+    listed = min_size(listed, from_library);
+    local_sweep sweep = {t->sizes + s,
+                         1,
+                         responses,
+                         count,
+                         false,
+                         POOL_NEW(&scratch, double, samples *count),
+                         t->nearest,
+                         POOL_NEW(&scratch, size_t, samples),
+                         POOL_NEW(&scratch, neighbour, samples * listed),
+                         listed};
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    TRY(local_run(ctx, t->search, &sweep));
+    if (listed) list_neighbours(t, &sweep);
+
+    loam_table *table = t->job->predictions;
+    for (size_t i = 0; i < samples; i++)
+        for (size_t r = 0; r < count; r++) {
+            size_t p = t->properties[responses[r]], row = prediction_row(t->job, i, p);
+            const soil_property *property = &t->data->properties[p];
+            table_put_number(table, row, "prediction",
+                             property_back(property, sweep.predictions[i * count + r]));
+            table_put_number(table, row, "k", (double)sweep.used[i]);
+            table_put_text(table, row, "nearest_id", member_id(t, t->nearest[i].row));
+            table_put_number(table, row, "nearest_dissimilarity", t->nearest[i].dissimilarity);
+            table_put_number(table, row, "nearest_value", member_value(t, p, t->nearest[i].row));
+            if (validated)
+                table_put_number(
+                    table, row, "nearest_prediction",
+                    property_back(property,
+                                  validated[(i * t->size_count + s) * t->property_count + responses[r]]));
+        }
+    return LOAM_OK;
+}
+
+static loam_status predict_team(loam_context *ctx, team t)
+{
+    SCOPED_POOL(scratch);
+    TRY(set_up(ctx, &scratch, &t));
+    bool validating = false;
+    TRY(option_switch(ctx, t.job->options, "validate-nearest", &validating));
+    validating |= t.size_count > 1;
+    size_t *responses = POOL_NEW(&scratch, size_t, t.property_count),
+           *chosen = POOL_NEW(&scratch, size_t, t.property_count);
+    double *validated =
+        validating ? POOL_NEW(&scratch, double, t.samples.spectra->count *t.size_count *t.property_count)
+                   : NULL;
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    if (validating) {
+        for (size_t r = 0; r < t.property_count; r++) responses[r] = r;
+        TRY(local_run(ctx, t.search,
+                      &(local_sweep){t.sizes, t.size_count, responses, t.property_count, true, validated,
+                                     t.nearest, NULL, NULL, 0}));
+        for (size_t r = 0; r < t.property_count; r++) chosen[r] = choose_size(ctx, &t, r, validated);
+    }
+    for (size_t s = 0; s < t.size_count; s++) {
+        size_t count = 0;
+        for (size_t r = 0; r < t.property_count; r++)
+            if (chosen[r] == s) responses[count++] = r;
+        if (count) TRY(predict_at(ctx, &t, s, responses, count, validated));
+    }
+    return LOAM_OK;
+}
+
+loam_status local_predict(loam_context *ctx, const training_set *data, const void *state,
+                          const prediction_job *job)
+{
+    SCOPED_POOL(scratch);
+    loam_spectra *treated;
+    TRY(prediction_treat(ctx, &scratch, data, job, &treated));
+    size_t *properties = POOL_NEW(&scratch, size_t, data->property_count);
+    bool *done = POOL_NEW(&scratch, bool, data->property_count);
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    for (size_t first = 0; first < data->property_count; first++) {
+        if (done[first]) continue;
+        team t = {
+            .data = data, .model = state, .job = job, .properties = properties, .samples.spectra = treated};
+        for (size_t p = first; p < data->property_count; p++)
+            if (same_neighbourhoods(t.model, job, first, p)) done[properties[t.property_count++] = p] = true;
+        TRY(predict_team(ctx, t));
+    }
+    return LOAM_OK;
+}

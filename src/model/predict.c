@@ -1,0 +1,163 @@
+/* From new scans to the table of predictions, whatever the method. */
+#include <math.h>
+
+#include "base/text.h"
+#include "formats/lab_join.h"
+#include "model/model.h"
+
+enum { FLAWS_NAMED = 10 };
+
+static const loam_option_info predict_options[] = {
+    {"list-neighbours", "N",
+     "List each sample's N nearest library soils (local method). Default with --neighbours: 10."},
+    {"validate-nearest", NULL,
+     "Run the nearest-neighbour validation even when there is only one size to choose from."},
+    {NULL, NULL, NULL},
+};
+
+const loam_option_info *loam_predict_options(void)
+{
+    return predict_options;
+}
+
+loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model, loam_source *source,
+                         loam_spectra **out)
+{
+    gather_request request = {.grid = model->library.spectra->grid,
+                              .method = model->recipe.gathering.method,
+                              .needs_unit = true,
+                              .library = model->library.spectra};
+    return spectra_gather(ctx, owner, source, &request, out);
+}
+
+static void start_table(const loam_model *model, const loam_spectra *spectra, loam_table *table)
+{
+    size_t properties = model->library.property_count;
+    for (size_t row = 0; row < spectra->count * properties; row++) {
+        table_put_text(table, row, "sample_id", spectra->ids[row / properties]);
+        table_put_text(table, row, "property", model->properties[row % properties].name);
+        table_put_number(table, row, "prediction", NAN);
+    }
+}
+
+/* Keeps the estimates within their bounds, and puts measured values in the place of their predictions. */
+static void settle_estimates(loam_context *ctx, const loam_model *model, double *const *spikes,
+                             loam_table *table)
+{
+    static const char *const estimates[] = {"prediction", "lower", "upper"};
+    size_t properties = model->library.property_count;
+    for (size_t p = 0; p < properties; p++) {
+        const soil_property *property = &model->properties[p];
+        size_t moved = 0;
+        for (size_t e = 0; e < COUNT_OF(estimates); e++) {
+            size_t column = loam_table_find(table, estimates[e]);
+            for (size_t row = p; column < table->column_count && row < table->rows; row += properties) {
+                double *cell = &table->columns[column].numbers[row],
+                       bounded = property_clamp(property, *cell);
+                double measured = spikes ? spikes[p][row / properties] : NAN;
+                moved += e == 0 && isnan(measured) && bounded != *cell;
+                *cell = isnan(measured) ? bounded : measured;
+            }
+        }
+        if (moved)
+            note(ctx, "%zu prediction%s of %s fell outside its bounds and %s set to the bound.", moved,
+                 plural(moved), property->name, moved == 1 ? "was" : "were");
+    }
+    for (size_t row = 0; spikes && row < table->rows; row++)
+        table_put_text(table, row, "basis",
+                       isnan(spikes[row % properties][row / properties]) ? "predicted" : "measured");
+}
+
+static loam_status report_flaws(loam_context *ctx, const prediction_job *job)
+{
+    SCOPED_POOL(scratch);
+    const char **flawed = POOL_NEW(&scratch, const char *, job->spectra->count);
+    size_t count = 0;
+    if (!flawed) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < job->predictions->rows; row++)
+        table_put_text(job->predictions, row, "warning", job->flaws[row / job->rows_per_sample]);
+    for (size_t sample = 0; sample < job->spectra->count; sample++)
+        if (job->flaws[sample]) flawed[count++] = job->spectra->ids[sample];
+    if (count) note(ctx, "See the warning column for %s.", text_list(&scratch, flawed, count, FLAWS_NAMED));
+    return LOAM_OK;
+}
+
+loam_status model_predict(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
+                          double *const *spikes, loam_options options, loam_result *result)
+{
+    const learner *method = model->recipe.method;
+    if (spikes && !method->takes_spikes)
+        return FAIL(ctx, LOAM_ERROR_USAGE,
+                    "--method %s cannot take spikes; train again with those samples in the library",
+                    method->name);
+    SCOPED_POOL(scratch);
+    size_t properties = model->library.property_count;
+    prediction_job job = {.spectra = spectra,
+                          .spikes = spikes ? POOL_NEW(&scratch, const double *, properties) : NULL,
+                          .options = options,
+                          .result = result,
+                          .predictions = result_table(result, "predictions"),
+                          .flaws = POOL_NEW(&scratch, const char *, spectra->count),
+                          .rows_per_sample = properties};
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    start_table(model, spectra, job.predictions);
+    TRY(table_status(ctx, job.predictions));
+    if (spectra->count == 0) return LOAM_OK;
+
+    for (const model_part *part = model->parts; part < model->parts + model->part_count; part++) {
+        job.slots = part->slots;
+        for (size_t p = 0; spikes && p < part->data.property_count; p++)
+            job.spikes[p] = spikes[part->slots[p]];
+        TRY(method->predict(ctx, &part->data, part->state, &job));
+    }
+    TRY(table_status(ctx, job.predictions));
+    for (size_t row = 0; row < job.predictions->rows; row++)
+        table_put_text(job.predictions, row, "unit", model->properties[row % properties].unit);
+    settle_estimates(ctx, model, spikes, job.predictions);
+    TRY(report_flaws(ctx, &job));
+    return table_status(ctx, job.predictions);
+}
+
+static loam_status check_spikes(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
+                                double *const *values)
+{
+    for (size_t p = 0; p < model->library.property_count; p++) {
+        const soil_property *property = &model->properties[p];
+        size_t count = 0;
+        for (size_t row = 0; row < spectra->count; row++) {
+            if (isnan(values[p][row])) continue;
+            count++;
+            if (!isfinite(property_forward(property, values[p][row])))
+                return FAIL(ctx, LOAM_ERROR_INPUT,
+                            "the spike %s has %s = %g, which the model's %s transform cannot take",
+                            spectra->ids[row], property->name, values[p][row],
+                            transform_name(property->transform));
+        }
+        note(ctx, "%s: %zu spike%s.", property->name, count, plural(count));
+    }
+    return LOAM_OK;
+}
+
+loam_status loam_predict(loam_context *ctx, const loam_model *model, loam_source *source,
+                         const loam_table *const *spikes, size_t spike_count, loam_options options,
+                         loam_result **out)
+{
+    *out = NULL;
+    TRY(options_check(ctx, options, OPTION_GROUPS(predict_options)));
+    SCOPED_POOL(scratch);
+    loam_spectra *spectra;
+    TRY(model_gather(ctx, &scratch, model, source, &spectra));
+    lab_values measured = {0};
+    if (spike_count > 0) {
+        lab_request request = {.sheets = spikes,
+                               .sheet_count = spike_count,
+                               .properties = model->library.names,
+                               .property_count = model->library.property_count,
+                               .few_expected = true};
+        TRY(lab_join(ctx, &scratch, source, spectra, &request, &measured));
+        TRY(check_spikes(ctx, model, spectra, measured.values));
+    }
+    loam_result *result = result_new(&scratch);
+    TRY(model_predict(ctx, model, spectra, measured.values, options, result));
+    return result_finish(ctx, &scratch, result, out);
+}

@@ -1,0 +1,198 @@
+#include "model/recipe.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/name_index.h"
+#include "base/text.h"
+#include "loamspec/model.h"
+#include "model/learner.h"
+#include "model/working_grid.h"
+#include "spectra/steps.h"
+
+/* The first is the default. */
+static const learner *const methods[] = {
+    &local_learner,
+    &pls_learner,
+};
+
+static const loam_option_info train_options[] = {
+    {"property", "A[,B...]", "The columns of the sheet to predict."},
+    {"group", "COLUMN", "Samples that share a value here, such as a site, are held out together."},
+    {"where", "COLUMN=VALUE", "Use only these rows of the sheet; != leaves rows out. May repeat."},
+    {"method", "NAME",
+     "local (the default): weighted-average PLS of each sample's neighbours; pls: one global model."},
+    {"preset", "NAME", "A published recipe: summerauer2021. Other options override it."},
+    {"steps", "STEPS",
+     "The pretreatment, such as resample:4000:600:16,savgol:2:2:17,msc; none; or auto, the default."},
+    {"transform", "auto|none|sqrt|log",
+     "The scale on which a property is modelled. auto, the default, takes the square root of a skewed one."},
+    {"bounds", "LOW:HIGH|none",
+     "Limits of predictions; either may be left empty. By default 0 if no library value is negative, and 100 "
+     "for a percentage."},
+    {"components", "FEWEST:MOST",
+     "The PLS components that are averaged (local) or chosen from (pls); or one number."},
+    {"pls", "standard|modified", "Whether PLS weights are covariances or correlations."},
+    {"scale", NULL, "Divide bands by their sd before PLS. --scale=false undoes a preset's."},
+    {"scale-on", "kept|all",
+     "Whether steps and scaling learn from the samples with a value (the default) or from every spectrum "
+     "given."},
+    {"distance", "NAME", "moving-correlation:WINDOW, correlation, euclidean, cosine, pca[:N] or pls[:N]."},
+    {"k", "SIZES",
+     "Neighbours per sample: 100, 50,80,120 or 150:500:10. Of several, each batch gets the one that "
+     "validates best."},
+    {"threshold", "D", "Instead of --k, take the neighbours within this dissimilarity."},
+    {"k-limits", "LEAST:MOST", "Bounds on the size of a neighbourhood under --threshold. Default 50:500."},
+    {"seed", "N", "Starts the random numbers. Default 1."},
+    {NULL, NULL, NULL},
+};
+
+/* The options that every method takes, written as learner.h says. */
+static const char *const common_options[] = {
+    "property=", "group=", "where=", "method=", "preset=", "bounds=auto", "scale-on=kept", "seed=1", NULL};
+
+static const struct {
+    const char *name;
+    loam_options options;
+} presets[] = {
+    {"summerauer2021",
+     (const char *const[]){"method=local", "steps=resample:4000:600:16,savgol:2:2:17,msc",
+                           "distance=moving-correlation:71", "k=150:500:10", "components=5:30",
+                           "pls=standard", "scale=true", "transform=none", NULL}},
+};
+
+const loam_option_info *loam_train_options(void)
+{
+    return train_options;
+}
+
+/* The position of the option's value among `names`; `*out` is left alone if it was not given. */
+static loam_status choose_name(loam_context *ctx, loam_options options, const char *option,
+                               const char *const *names, size_t count, int *out)
+{
+    SCOPED_POOL(scratch);
+    const char *choices = names[0];
+    for (size_t i = 1; choices && i < count; i++) choices = pool_printf(&scratch, "%s|%s", choices, names[i]);
+    return choices ? option_choice(ctx, options, option, choices, out) : OUT_OF_MEMORY(ctx);
+}
+
+static loam_status find_preset(loam_context *ctx, loam_options options, loam_options *out)
+{
+    const char *names[COUNT_OF(presets)];
+    for (size_t i = 0; i < COUNT_OF(presets); i++) names[i] = presets[i].name;
+    int chosen = -1;
+    TRY(choose_name(ctx, options, "preset", names, COUNT_OF(presets), &chosen));
+    *out = chosen < 0 ? NULL : presets[chosen].options;
+    return LOAM_OK;
+}
+
+static loam_status find_method(loam_context *ctx, loam_options options, const learner **out)
+{
+    const char *names[COUNT_OF(methods)];
+    for (size_t i = 0; i < COUNT_OF(methods); i++) names[i] = methods[i]->name;
+    int chosen = 0;
+    TRY(choose_name(ctx, options, "method", names, COUNT_OF(methods), &chosen));
+    *out = methods[chosen];
+    return LOAM_OK;
+}
+
+/* Gives each option that the method takes its one value: the user's, else the preset's, else the default. */
+static loam_status resolve(loam_context *ctx, pool *owner, loam_options given, loam_options preset,
+                           model_recipe *recipe)
+{
+    loam_options defaults = options_join(owner, common_options, recipe->method->options);
+    size_t condition_count, count = 0;
+    const char **conditions = option_texts(owner, given, "where", &condition_count);
+    const char **resolved = POOL_NEW(owner, const char *, COUNT_OF(train_options) + condition_count);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    for (const loam_option_info *info = train_options; info->name; info++) {
+        const char *value = option_text(given, info->name), *fallback = option_text(defaults, info->name);
+        if (value && !fallback)
+            return FAIL(ctx, LOAM_ERROR_USAGE, "--%s does not apply to --method %s%s", info->name,
+                        recipe->method->name,
+                        option_text(given, "method") || preset ? "" : ", the default; name another --method");
+        if (!fallback || strcmp(info->name, "where") == 0) continue;
+        if (!value) value = option_text(preset, info->name);
+        if (value && !*value) value = "true";
+        if (!value) value = strcmp(info->name, "method") == 0 ? recipe->method->name : fallback;
+        if (*value) resolved[count++] = pool_printf(owner, "%s=%s", info->name, value);
+    }
+    for (size_t i = 0; i < condition_count; i++)
+        resolved[count++] = pool_printf(owner, "where=%s", conditions[i]);
+    recipe->options = resolved;
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+static loam_status list_properties(loam_context *ctx, pool *owner, const char *list, model_recipe *recipe)
+{
+    if (!list) return FAIL(ctx, LOAM_ERROR_USAGE, "name the column to predict with --property");
+    size_t count;
+    const char **names = text_split(owner, list, ',', &count);
+    name_index distinct = {.owner = owner};
+    for (size_t i = 0; names && i < count; i++) {
+        if (!*names[i]) return FAIL(ctx, LOAM_ERROR_USAGE, "--property '%s' has an empty name in it", list);
+        name_index_add(&distinct, names[i]);
+    }
+    recipe->properties = distinct.names;
+    recipe->property_count = distinct.count;
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+/* A repeated --property adds to the list, where other options override. */
+static loam_options merge_properties(pool *owner, loam_options options)
+{
+    size_t count;
+    const char **lists = option_texts(owner, options, "property", &count);
+    if (!lists || count < 2) return options;
+    const char *merged = pool_printf(owner, "property=%s", lists[0]);
+    for (size_t i = 1; merged && i < count; i++) merged = pool_printf(owner, "%s,%s", merged, lists[i]);
+    return options_join(owner, options, (const char *[]){merged, NULL});
+}
+
+static loam_status plan_gathering(loam_context *ctx, pool *owner, model_recipe *recipe)
+{
+    const char *text = option_text(recipe->options, "steps");
+    if (!text || strcmp(text, "auto") == 0) {
+        recipe->gathering = (gather_request){.choose_grid = working_grid};
+    } else {
+        const steps *chain;
+        TRY(steps_parse(ctx, owner, text, &chain));
+        recipe->gathering = steps_gathering(chain);
+    }
+    recipe->gathering.needs_unit = true;
+    recipe->gathering.grid.signal = LOAM_SIGNAL_ABSORBANCE;
+    return LOAM_OK;
+}
+
+loam_status recipe_parse(loam_context *ctx, pool *owner, loam_options options, model_recipe *out)
+{
+    *out = (model_recipe){0};
+    TRY(options_check(ctx, options, OPTION_GROUPS(train_options)));
+    loam_options given = merge_properties(owner, options), preset;
+    TRY(find_preset(ctx, given, &preset));
+    TRY(find_method(ctx, option_text(given, "method") ? given : preset, &out->method));
+    TRY(resolve(ctx, owner, given, preset, out));
+    TRY(list_properties(ctx, owner, option_text(out->options, "property"), out));
+
+    int scale_on = 0;
+    TRY(option_choice(ctx, out->options, "scale-on", "kept|all", &scale_on));
+    TRY(option_count(ctx, out->options, "seed", 0, UINT32_MAX, &out->seed));
+    out->scale_on_all = scale_on == 1;
+    out->group = option_text(out->options, "group");
+    TRY(property_check_options(ctx, out->options));
+    TRY(out->method->check(ctx, out->options));
+    return plan_gathering(ctx, owner, out);
+}
+
+loam_status recipe_settle_steps(loam_context *ctx, pool *owner, const spectral_grid *grid,
+                                model_recipe *recipe)
+{
+    size_t count = 0;
+    while (recipe->options[count]) count++;
+    const char **options = pool_copy(owner, recipe->options, count + 1, sizeof *options);
+    for (size_t i = 0; options && i < count; i++)
+        if (strcmp(options[i], "steps=auto") == 0)
+            options[i] = pool_printf(owner, "steps=%s", default_steps(grid));
+    recipe->options = options;
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
