@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64, TEXT_BLOCK = 4096 };
+enum { ALIGNMENT = 64, TEXT_BLOCK = 4096, HUGE_PAGE = 2 << 20 };
 
 typedef struct pool_entry {
     struct pool_entry *older;
@@ -40,12 +41,25 @@ static bool too_large(size_t count, size_t size)
     return size && count > (PTRDIFF_MAX - ALIGNMENT) / size;
 }
 
+/* Faulting in small pages takes several times as long as filling them. A refusal only costs that time. */
+static void prefer_huge_pages(char *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    if (size >= 2 * HUGE_PAGE)
+        madvise(block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
+
 void *pool_alloc(pool *owner, size_t count, size_t size)
 {
     if (too_large(count, size)) return give_up(owner);
     /* calloc leaves fresh pages untouched; aligned_alloc and memset would not. */
     char *block = pool_adopt(owner, calloc(count * size + ALIGNMENT, 1), free);
     if (!block) return NULL;
+    prefer_huge_pages(block, count * size);
     return owner->newest->object = block + (ALIGNMENT - (uintptr_t)block % ALIGNMENT);
 }
 
