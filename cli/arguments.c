@@ -45,6 +45,14 @@ static void print_option(const loam_option_info *info)
     putchar('\n');
 }
 
+static bool in_earlier_group(const option_groups *groups, size_t group, const char *name)
+{
+    for (size_t g = 0; g < group; g++)
+        for (const loam_option_info *info = groups->list[g]; info->name; info++)
+            if (strcmp(info->name, name) == 0) return true;
+    return false;
+}
+
 void print_command_help(const command *chosen)
 {
     printf("%s\n\nUsage: loamspec %s %s\n\nExample:\n  %s\n\nOptions:", chosen->summary, chosen->name,
@@ -52,7 +60,8 @@ void print_command_help(const command *chosen)
     option_groups groups = groups_of(chosen);
     for (size_t g = 0; groups.list[g]; g++) {
         putchar('\n');
-        for (const loam_option_info *info = groups.list[g]; info->name; info++) print_option(info);
+        for (const loam_option_info *info = groups.list[g]; info->name; info++)
+            if (!in_earlier_group(&groups, g, info->name)) print_option(info);
     }
 }
 

@@ -57,6 +57,12 @@ loam_status open_source(invocation *call, const char *const *paths, size_t count
 /* Reads the sheet of each `--NAME PATH`. */
 loam_status read_sheets(invocation *call, const char *name, const loam_table *const **out, size_t *count);
 
+/* The source of every `--NAME SPECTRA`, or NULL if there is none. */
+loam_status open_named_source(invocation *call, const char *name, loam_source **out);
+
+/* Reads one more sheet onto the end of a list, unless `path` is NULL. */
+loam_status append_sheet(invocation *call, const char *path, const loam_table *const **sheets, size_t *count);
+
 /* outputs.c: the first two write to --output, as CSV or with --json as JSON. */
 loam_status write_result(invocation *call, const loam_result *result);
 loam_status write_spectra(invocation *call, const loam_spectra *spectra);
@@ -70,6 +76,11 @@ void show_table(const invocation *call, const char *title, const loam_table *tab
 /* For a command whose result is for reading: every table laid out on standard output, or as
  * write_result with --json or --output. */
 loam_status print_result(invocation *call, const loam_result *result);
+
+/* As write_result, and lays out the first `most` rows of `summary` for whoever is watching. On a terminal
+ * those stand in for the CSV. */
+loam_status write_with_summary(invocation *call, const loam_result *result, const loam_table *summary,
+                               size_t most);
 
 /* terminal.c */
 void terminal_attach(invocation *call);

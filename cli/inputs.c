@@ -13,18 +13,37 @@ loam_status open_source(invocation *call, const char *const *paths, size_t count
     return LOAM_OK;
 }
 
+loam_status open_named_source(invocation *call, const char *name, loam_source **out)
+{
+    size_t count;
+    const char **paths = option_texts(&call->memory, call->options, name, &count);
+    *out = NULL;
+    if (!paths) return OUT_OF_MEMORY(call->ctx);
+    return count ? open_source(call, paths, count, out) : LOAM_OK;
+}
+
+loam_status append_sheet(invocation *call, const char *path, const loam_table *const **sheets, size_t *count)
+{
+    if (!path) return LOAM_OK;
+    loam_options options = CALL_OPTIONS(call, loam_read_options());
+    const loam_table **longer = POOL_NEW(&call->memory, const loam_table *, *count + 1);
+    if (!options || !longer) return OUT_OF_MEMORY(call->ctx);
+    for (size_t i = 0; i < *count; i++) longer[i] = (*sheets)[i];
+    loam_table *sheet;
+    TRY(loam_sheet_read(call->ctx, path, options, &sheet));
+    if (!pool_adopt(&call->memory, sheet, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    longer[(*count)++] = sheet;
+    *sheets = longer;
+    return LOAM_OK;
+}
+
 loam_status read_sheets(invocation *call, const char *name, const loam_table *const **out, size_t *count)
 {
-    const char **paths = option_texts(&call->memory, call->options, name, count);
-    loam_options options = CALL_OPTIONS(call, loam_read_options());
-    const loam_table **sheets = POOL_NEW(&call->memory, const loam_table *, *count);
-    if (!paths || !options || !sheets) return OUT_OF_MEMORY(call->ctx);
-    for (size_t i = 0; i < *count; i++) {
-        loam_table *sheet;
-        TRY(loam_sheet_read(call->ctx, paths[i], options, &sheet));
-        if (!(sheets[i] = pool_adopt(&call->memory, sheet, pool_object_free)))
-            return OUT_OF_MEMORY(call->ctx);
-    }
-    *out = sheets;
+    size_t path_count;
+    const char **paths = option_texts(&call->memory, call->options, name, &path_count);
+    if (!paths) return OUT_OF_MEMORY(call->ctx);
+    *out = NULL;
+    *count = 0;
+    for (size_t i = 0; i < path_count; i++) TRY(append_sheet(call, paths[i], out, count));
     return LOAM_OK;
 }

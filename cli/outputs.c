@@ -1,5 +1,6 @@
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/statistics.h"
 #include "command.h"
@@ -46,10 +47,10 @@ static size_t characters(const char *text)
     return count;
 }
 
-static void lay_out(FILE *stream, const loam_table *table)
+static void lay_out(FILE *stream, const loam_table *table, size_t rows)
 {
     char number[NUMBER_SIZE];
-    size_t widths[MOST_SHOWN_COLUMNS] = {0}, rows = loam_table_rows(table);
+    size_t widths[MOST_SHOWN_COLUMNS] = {0};
     size_t columns = min_size(loam_table_columns(table), MOST_SHOWN_COLUMNS);
     /* A list of facts explains itself. */
     size_t first = columns == 2 && loam_table_find(table, "item") == 0 ? 1 : 0;
@@ -78,7 +79,7 @@ void show_table(const invocation *call, const char *title, const loam_table *tab
     if (call->quiet || !table || loam_table_rows(table) == 0) return;
     terminal_clear_progress();
     fprintf(stderr, "%s\n", title);
-    lay_out(stderr, table);
+    lay_out(stderr, table, loam_table_rows(table));
 }
 
 loam_status print_result(invocation *call, const loam_result *result)
@@ -89,7 +90,21 @@ loam_status print_result(invocation *call, const loam_result *result)
         const loam_table *table = loam_result_table(result, i);
         if (loam_table_rows(table) == 0) continue;
         printf("%s%s:\n", i ? "\n" : "", loam_table_name(table));
-        lay_out(stdout, table);
+        lay_out(stdout, table, loam_table_rows(table));
     }
+    return LOAM_OK;
+}
+
+loam_status write_with_summary(invocation *call, const loam_result *result, const loam_table *summary,
+                               size_t most)
+{
+    bool instead = !call->json && !call->output && isatty(STDOUT_FILENO);
+    if (!instead) TRY(write_result(call, result));
+    if (!instead && (call->quiet || !call->output)) return LOAM_OK;
+    FILE *stream = instead ? stdout : stderr;
+    size_t rows = loam_table_rows(summary);
+    terminal_clear_progress();
+    lay_out(stream, summary, min_size(rows, most));
+    if (rows > most) fprintf(stream, "  and %zu more%s\n", rows - most, instead ? ", which -o writes" : "");
     return LOAM_OK;
 }
