@@ -4,7 +4,13 @@ extern const command train_command;
 extern const command predict_command;
 extern const command info_command;
 extern const command read_command;
+extern const command validate_command;
+extern const command tune_command;
+extern const command select_command;
+extern const command explore_command;
+extern const command preprocess_command;
 
 const command *const commands[] = {
-    &train_command, &predict_command, &info_command, &read_command, NULL,
+    &train_command,   &predict_command,    &validate_command, &tune_command, &select_command,
+    &explore_command, &preprocess_command, &info_command,     &read_command, NULL,
 };

@@ -76,7 +76,7 @@ static loam_status choose_name(loam_context *ctx, loam_options options, const ch
     return choices ? option_choice(ctx, options, option, choices, out) : OUT_OF_MEMORY(ctx);
 }
 
-static loam_status find_preset(loam_context *ctx, loam_options options, loam_options *out)
+loam_status recipe_find_preset(loam_context *ctx, loam_options options, loam_options *out)
 {
     const char *names[COUNT_OF(presets)];
     for (size_t i = 0; i < COUNT_OF(presets); i++) names[i] = presets[i].name;
@@ -169,7 +169,7 @@ loam_status recipe_parse(loam_context *ctx, pool *owner, loam_options options, m
     *out = (model_recipe){0};
     TRY(options_check(ctx, options, OPTION_GROUPS(train_options)));
     loam_options given = merge_properties(owner, options), preset;
-    TRY(find_preset(ctx, given, &preset));
+    TRY(recipe_find_preset(ctx, given, &preset));
     TRY(find_method(ctx, option_text(given, "method") ? given : preset, &out->method));
     TRY(resolve(ctx, owner, given, preset, out));
     TRY(list_properties(ctx, owner, option_text(out->options, "property"), out));

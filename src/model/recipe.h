@@ -26,4 +26,7 @@ loam_status recipe_parse(loam_context *ctx, pool *owner, loam_options options, m
 loam_status recipe_settle_steps(loam_context *ctx, pool *owner, const spectral_grid *grid,
                                 model_recipe *recipe);
 
+/* The options that --preset stands for, or NULL without one. */
+loam_status recipe_find_preset(loam_context *ctx, loam_options options, loam_options *out);
+
 #endif

@@ -1,0 +1,82 @@
+#include "study/inputs.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "formats/lab_join.h"
+
+loam_status sheets_set_apart(loam_context *ctx, pool *owner, const loam_table *const *sheets, size_t count,
+                             const char *name, sheet_list *rest, const loam_table **named)
+{
+    size_t found = count;
+    for (size_t i = 0; name && i < count; i++)
+        if (strcmp(sheets[i]->name, name) == 0) found = i;
+    *named = found < count ? sheets[found] : NULL;
+    *rest = (sheet_list){.list = POOL_NEW(owner, const loam_table *, count)};
+    if (!rest->list) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < count; i++)
+        if (i != found) rest->list[rest->count++] = sheets[i];
+    return LOAM_OK;
+}
+
+loam_status sheets_label(loam_context *ctx, pool *owner, const loam_source *source,
+                         const loam_spectra *spectra, const loam_table *const *sheets, size_t count,
+                         const char *column, const char ***out)
+{
+    lab_request request = {.sheets = sheets, .sheet_count = count, .labels = &column, .label_count = 1};
+    lab_values joined;
+    TRY(lab_join(ctx, owner, source, spectra, &request, &joined));
+    *out = joined.labels[0];
+    return LOAM_OK;
+}
+
+loam_status study_steps(loam_context *ctx, pool *owner, loam_options options, const steps **out)
+{
+    loam_options preset;
+    TRY(recipe_find_preset(ctx, options, &preset));
+    const char *text = option_text(option_text(options, "steps") ? options : preset, "steps");
+    return steps_parse(ctx, owner, text ? text : "none", out);
+}
+
+loam_status study_seed(loam_context *ctx, loam_options options, size_t *out)
+{
+    *out = 1;
+    return option_count(ctx, options, "seed", 0, UINT32_MAX, out);
+}
+
+loam_status treat_alone(loam_context *ctx, pool *owner, const steps *chain, const loam_spectra *spectra,
+                        loam_spectra **out)
+{
+    SCOPED_POOL(scratch);
+    shelf learned = {.store = store_new(&scratch)};
+    if (!learned.store) return OUT_OF_MEMORY(ctx);
+    return steps_fit(ctx, owner, chain, &learned, spectra, out);
+}
+
+static size_t count_values(const soil_library *library, size_t row)
+{
+    size_t count = 0;
+    for (size_t p = 0; p < library->property_count; p++) count += !isnan(library->values[p][row]);
+    return count;
+}
+
+bool has_any_value(const soil_library *library, size_t row)
+{
+    return count_values(library, row) > 0;
+}
+
+bool has_every_value(const soil_library *library, size_t row)
+{
+    return count_values(library, row) == library->property_count;
+}
+
+loam_status library_where(loam_context *ctx, pool *owner, const soil_library *from, const bool *wanted,
+                          soil_library *out)
+{
+    size_t *rows = POOL_NEW(owner, size_t, from->spectra->count), count = 0;
+    if (!rows) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < from->spectra->count; row++)
+        if (wanted[row]) rows[count++] = row;
+    return library_rows(ctx, owner, from, rows, count, out);
+}

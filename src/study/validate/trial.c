@@ -1,0 +1,94 @@
+#include "study/validate/trial.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "study/inputs.h"
+#include "study/validate/figures.h"
+
+enum { MOST_NOTES = 10 };
+
+/* Models of nearly the same samples say nearly the same things, so each note is passed on once. */
+typedef struct {
+    loam_context *user;
+    name_index *told;
+    const char *place;
+} note_filter;
+
+/* Notes that differ only in their numbers are the same note. */
+static void pass_new_note(const char *text, void *state)
+{
+    const note_filter *filter = state;
+    char words[MESSAGE_SIZE];
+    size_t length = 0, known = filter->told->count;
+    for (const char *c = text; *c; c++)
+        if (!strchr("0123456789.", *c)) words[length++] = *c;
+    words[length] = '\0';
+    if (known < MOST_NOTES && name_index_add(filter->told, words) == known)
+        note(filter->user, "%s: %s", filter->place, text);
+}
+
+static void filter_notes(note_filter *filter, loam_context *inner)
+{
+    context_quiet(filter->user, inner);
+    loam_context_set_callbacks(inner, pass_new_note, NULL, filter);
+}
+
+static loam_status finish_inner(const note_filter *filter, const loam_context *inner, loam_status status)
+{
+    if (adopt_status(filter->user, inner, status) == LOAM_ERROR_INPUT)
+        locate_error(filter->user, "%s", filter->place);
+    return status;
+}
+
+loam_status trial_train(loam_context *ctx, pool *owner, const validation *run, const bool *wanted,
+                        const char *place, const loam_model **out)
+{
+    soil_library *library = POOL_NEW(owner, soil_library, 1);
+    if (!library) return OUT_OF_MEMORY(ctx);
+    TRY(library_where(ctx, owner, &run->library, wanted, library));
+    note_filter filter = {ctx, run->told, place};
+    loam_context inner;
+    filter_notes(&filter, &inner);
+    return finish_inner(&filter, &inner, model_train(&inner, owner, &run->recipe, library, out));
+}
+
+static void record(const trial *batch, const loam_table *predicted, size_t sample, size_t property,
+                   loam_table *to)
+{
+    const soil_library *samples = batch->samples;
+    size_t row = table_next_row(to), from_row = sample * samples->property_count + property;
+    table_put_text(to, row, "sample_id", samples->spectra->ids[sample]);
+    table_put_text(to, row, "property", samples->names[property]);
+    for (size_t c = 0; batch->tags && c < batch->tags->column_count; c++)
+        copy_cell(batch->tags, 0, c, to, row);
+    if (batch->groups) table_put_text(to, row, "group", batch->groups[sample]);
+    table_put_number(to, row, "measured", samples->values[property][sample]);
+    for (size_t c = 0; c < predicted->column_count; c++) {
+        const char *name = predicted->columns[c].name;
+        if (strcmp(name, "sample_id") != 0 && strcmp(name, "property") != 0 && strcmp(name, "measured") != 0)
+            copy_cell(predicted, from_row, c, to, row);
+    }
+}
+
+loam_status trial_predict(loam_context *ctx, const validation *run, const loam_model *model,
+                          const trial *batch)
+{
+    SCOPED_POOL(scratch);
+    const soil_library *samples = batch->samples;
+    loam_result *result = result_new(&scratch);
+    if (!result) return OUT_OF_MEMORY(ctx);
+    if (batch->tags) TRY(table_status(ctx, batch->tags));
+    note_filter filter = {ctx, run->told, batch->place};
+    loam_context inner;
+    filter_notes(&filter, &inner);
+    TRY(finish_inner(
+        &filter, &inner,
+        model_predict(&inner, model, samples->spectra, batch->spikes, run->predict_options, result)));
+    const loam_table *predicted = result_table(result, "predictions");
+    TRY(table_status(ctx, predicted));
+    for (size_t sample = 0; sample < batch->scored; sample++)
+        for (size_t p = 0; p < samples->property_count; p++)
+            if (!isnan(samples->values[p][sample])) record(batch, predicted, sample, p, run->predictions);
+    return table_status(ctx, run->predictions);
+}
