@@ -1,8 +1,25 @@
+#include <string.h>
+
 #include "command.h"
+
+/* The options of reading. A folder of scans may also hold the call's sheets and its earlier results. */
+static loam_options source_options(invocation *call)
+{
+    static const char *const names[] = {"lab=", "spike=", "output=", "report="};
+    loam_options options = CALL_OPTIONS(call, loam_read_options());
+    for (loam_options given = call->options; options && *given; given++)
+        for (size_t i = 0; options && i < COUNT_OF(names); i++)
+            if (strncmp(*given, names[i], strlen(names[i])) == 0) {
+                const char *ignored[] = {pool_printf(&call->memory, "ignore=%s", *given + strlen(names[i])),
+                                         NULL};
+                options = ignored[0] ? options_join(&call->memory, options, ignored) : NULL;
+            }
+    return options;
+}
 
 loam_status open_source(invocation *call, const char *const *paths, size_t count, loam_source **out)
 {
-    loam_options options = CALL_OPTIONS(call, loam_read_options());
+    loam_options options = source_options(call);
     loam_source **sources =
         pool_resize(&call->memory, call->sources, call->source_count + 1, sizeof(loam_source *));
     if (sources) call->sources = sources;

@@ -12,11 +12,16 @@ LOAM_API const loam_option_info *loam_read_options(void);
 LOAM_API loam_status loam_source_from_files(loam_context *ctx, const char *const *paths, size_t count,
                                             loam_options options, loam_source **out);
 
+/** What a source holds, as stored. The table "data" has an `item` and a `value` per fact: for one file its
+ *  format, blocks, instrument or columns. Several files also get the table "files", with a row each. */
+LOAM_API loam_status loam_source_describe(loam_context *ctx, loam_source *source, loam_result **out);
+
 /** Reads a laboratory sheet: a row per sample, an id column and a column per property. */
 LOAM_API loam_status loam_sheet_read(loam_context *ctx, const char *path, loam_options options,
                                      loam_table **out);
 
-/** Write CSV to `path`, whole or not at all, or to standard output if it is NULL.
+/** Write CSV to `path`, whole or not at all, or to standard output if it is NULL. A path that ends in
+ *  .gz is gzipped. Text that a spreadsheet would run gets an apostrophe, which the readers take off.
  *  @param digits  Significant digits, from 1 to 17. */
 LOAM_API loam_status loam_table_write(loam_context *ctx, const loam_table *table, const char *path,
                                       int digits);

@@ -14,9 +14,10 @@ typedef struct {
     loam_table *facts; /* Where readers say what the file holds, for `info`; usually NULL. */
 
     size_t delivered;
-    bool was_stopped; /* The failure is the visitor's and no fault of the file. */
-    double progress;  /* Of all files, from 0 to 1, when this one began. */
-    double share;     /* This file's part of them. */
+    char block_read[64]; /* Its name, if the file had several to choose from. */
+    bool was_stopped;    /* The failure is the visitor's and no fault of the file. */
+    double progress;     /* Of all files, from 0 to 1, when this one began. */
+    double share;        /* This file's part of them. */
 } file_reading;
 
 /* The file's name without its folder and extension, or the part that --id-pattern picks. */

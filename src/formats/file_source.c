@@ -1,39 +1,120 @@
+/* A source over files: each is told by its content, and a bad one among several is skipped. */
+#include "formats/file_source.h"
+
+#include <string.h>
+
+#include "base/name_index.h"
 #include "base/options.h"
-#include "formats/file_list.h"
-#include "formats/file_reading.h"
+#include "base/parallel.h"
+#include "base/statistics.h"
+#include "formats/instrument/instrument.h"
 #include "loamspec/files.h"
 
+enum { FILES_PER_THREAD = 16, MOST_FILES_AHEAD = 128, MOST_BLOCK_NAMES = 8 };
+
+/* An instrument file that a worker has loaded. Any other file is left for the calling thread. */
 typedef struct {
-    loam_source source;
-    read_settings settings;
-    listed_file *files;
-    size_t file_count;
-} file_source;
+    pool memory;
+    bool is_loaded;
+    instrument_file contents;
+} loaded_file;
+
+typedef struct {
+    const listed_file *files;
+    loaded_file *loaded[MOST_FILES_AHEAD];
+} file_group;
+
+static loam_status load_ahead(loam_context *ctx, void *shared, size_t index, size_t worker)
+{
+    (void)worker;
+    file_group *group = shared;
+    loaded_file *file = group->loaded[index];
+    SCOPED_POOL(scratch);
+    byte_stream stream;
+    /* A file that fails here fails again in its turn, where it is reported. */
+    if (!group->files[index].is_small ||
+        stream_open(ctx, &scratch, group->files[index].path, &stream) != LOAM_OK || !gzdirect(stream.file))
+        return LOAM_OK;
+    const instrument_format *format = instrument_format_of(stream.head);
+    file->is_loaded =
+        format && instrument_load(ctx, &file->memory, format, &stream, &file->contents) == LOAM_OK;
+    return LOAM_OK;
+}
+
+loam_status read_stream(loam_context *ctx, file_reading *file, byte_stream *stream)
+{
+    const instrument_format *format = instrument_format_of(stream->head);
+    if (!format) return read_spectra_table(ctx, file, stream);
+    SCOPED_POOL(scratch);
+    instrument_file contents;
+    TRY(instrument_load(ctx, &scratch, format, stream, &contents));
+    return instrument_deliver(ctx, file, &contents);
+}
+
+/* How many files gave each kind of block, among those that had a choice. */
+typedef struct {
+    name_index names;
+    size_t counts[MOST_BLOCK_NAMES];
+} block_tally;
+
+static loam_status read_file(loam_context *ctx, file_reading *file, const loaded_file *loaded,
+                             block_tally *blocks)
+{
+    SCOPED_POOL(scratch);
+
+    byte_stream stream;
+    loam_status status = loaded->is_loaded ? instrument_deliver(ctx, file, &loaded->contents)
+                                           : stream_open(ctx, &scratch, file->path, &stream);
+    if (!loaded->is_loaded && status == LOAM_OK) status = read_stream(ctx, file, &stream);
+    size_t kind =
+        status == LOAM_OK && *file->block_read ? name_index_add(&blocks->names, file->block_read) : NOT_FOUND;
+    if (kind < MOST_BLOCK_NAMES) blocks->counts[kind]++;
+
+    if (status != LOAM_ERROR_INPUT || file->was_stopped) return status;
+    if (!file->source->has_several_files) {
+        locate_error(ctx, "%s", file->path);
+        return status;
+    }
+    skip_in_file(ctx, file);
+    return LOAM_OK;
+}
 
 static loam_status read_files(loam_context *ctx, loam_source *source, const scan_visitor *visitor)
 {
     file_source *self = (file_source *)source;
-    for (size_t i = 0; i < self->file_count; i++) {
+    SCOPED_POOL(memory);
+    block_tally blocks = {.names.owner = &memory};
+    size_t total = self->file_count,
+           ahead = ctx->threads > 1 ? min_size(FILES_PER_THREAD * ctx->threads, MOST_FILES_AHEAD) : 1;
+    for (size_t first = 0; first < total; first += ahead) {
         SCOPED_POOL(scratch);
-        file_reading file = {.source = source,
-                             .settings = &self->settings,
-                             .visitor = visitor,
-                             .path = self->files[i].path,
-                             .progress = (double)i / (double)self->file_count,
-                             .share = 1 / (double)self->file_count};
-        byte_stream stream;
-        loam_status status = stream_open(ctx, &scratch, file.path, &stream);
-        if (status == LOAM_OK) status = read_spectra_table(ctx, &file, &stream);
-        if (status != LOAM_ERROR_INPUT || file.was_stopped) {
-            TRY(status);
-        } else if (source->has_several_files) {
-            skip_in_file(ctx, &file);
-        } else {
-            locate_error(ctx, "%s", file.path);
-            return status;
+        file_group group = {.files = self->files + first};
+        size_t count = min_size(ahead, total - first);
+        for (size_t i = 0; i < count; i++)
+            if (!(group.loaded[i] = pool_object(&scratch, sizeof(loaded_file)))) return OUT_OF_MEMORY(ctx);
+        if (count > 1) TRY(parallel_for(ctx, NULL, count, load_ahead, &group));
+        for (size_t i = 0; i < count; i++) {
+            TRY(checkpoint(ctx, "Reading", first + i, total));
+            file_reading file = {.source = source,
+                                 .settings = &self->settings,
+                                 .visitor = visitor,
+                                 .path = group.files[i].path,
+                                 .facts = self->facts,
+                                 .progress = (double)(first + i) / (double)total,
+                                 .share = 1 / (double)total};
+            TRY(read_file(ctx, &file, group.loaded[i], &blocks));
         }
     }
-    return LOAM_OK;
+    for (size_t k = 0;
+         !self->settings.block && !self->facts && k < min_size(blocks.names.count, MOST_BLOCK_NAMES); k++)
+        note(ctx, "read the block '%s' of %zu file%s", blocks.names.names[k], blocks.counts[k],
+             plural(blocks.counts[k]));
+    return checkpoint(ctx, "Reading", total, total);
+}
+
+file_source *as_file_source(loam_source *source)
+{
+    return source->read == read_files ? (file_source *)source : NULL;
 }
 
 loam_status loam_source_from_files(loam_context *ctx, const char *const *paths, size_t count,

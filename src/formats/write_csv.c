@@ -1,5 +1,6 @@
 #include <csv.h>
 #include <math.h>
+#include <zlib.h>
 
 #include "base/output_file.h"
 #include "base/parallel.h"
@@ -74,9 +75,29 @@ typedef struct {
     const void *data;
     size_t lines, columns;
     int digits;
+    bool is_gzipped;
     size_t first_line, lines_per_piece;
     text_buffer **pieces;
 } csv_job;
+
+/* Makes the text one member of a gzip file, which may have any number of them. */
+static bool deflate_piece(text_buffer *piece)
+{
+    enum { WITH_GZIP_HEADER = 16, MEMORY_LEVEL = 8 };
+    z_stream stream = {0};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    stream.avail_in = (uInt)piece->size;
+    stream.avail_out = (uInt)deflateBound(&stream, piece->size);
+    char *packed = reserve(piece, stream.avail_out);
+    stream.next_in = (Bytef *)piece->bytes;
+    stream.next_out = (Bytef *)packed;
+    bool done = packed && deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    if (done) memmove(piece->bytes, packed, piece->size = stream.total_out);
+    deflateEnd(&stream);
+    return done;
+}
 
 static loam_status fill_piece(loam_context *ctx, void *shared, size_t index, size_t worker)
 {
@@ -90,13 +111,15 @@ static loam_status fill_piece(loam_context *ctx, void *shared, size_t index, siz
         if (piece->memory.failed) return OUT_OF_MEMORY(ctx);
         piece->bytes[piece->size - 1] = '\n';
     }
-    return LOAM_OK;
+    return !job->is_gzipped || deflate_piece(piece) ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
 static loam_status write_lines(loam_context *ctx, csv_job *job, const char *path)
 {
     TRY(check_digits(ctx, job->digits));
     SCOPED_POOL(scratch);
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    job->is_gzipped = extension && strcmp(extension, ".gz") == 0;
     job->lines_per_piece = 1 + CELLS_PER_PIECE / max_size(1, job->columns);
     size_t piece_count = ctx->threads > 1 ? PIECES_PER_THREAD * ctx->threads : 1;
     job->pieces = POOL_NEW(&scratch, text_buffer *, piece_count);

@@ -151,28 +151,34 @@ static bool has_words(const attempt *try)
     return false;
 }
 
-/* The column that matches most spectra. Numbers match by chance (row numbers, clay in percent), so they count
- * only in the column whose heading or place makes it the likeliest, and sites, which repeat, count nowhere
- * else. */
+/* Numbers match by chance (clay in percent), and so does the start of a name (a site). */
+static bool beats(const loam_table *sheet, const attempt *other, const attempt *best)
+{
+    bool is_varied = 2 * other->keys.count > sheet->rows;
+    /* R and pandas write row numbers in a nameless column before the ids. */
+    if (other->column == 1 && !*sheet->columns[best->column].name && is_varied && matches_of(other) > 0)
+        return matches_of(other) >= matches_of(best);
+    bool is_credible = id_heading_rank(sheet->columns[other->column].name) > 0 || has_words(other);
+    return is_credible && (is_varied || other->counts[MATCH_START] == 0) &&
+           matches_of(other) > matches_of(best);
+}
+
+/* The column whose heading or place makes it the likeliest, unless few of its ids match and another's do. */
 static attempt *choose_column(pool *owner, const loam_table *sheet, const name_index *spectra)
 {
     size_t likeliest = 0;
     for (size_t c = 1; c < sheet->column_count; c++)
         if (id_heading_rank(sheet->columns[c].name) > id_heading_rank(sheet->columns[likeliest].name))
             likeliest = c;
-    if (!*sheet->columns[likeliest].name && sheet->column_count > 2 && !cell_text(owner, sheet, 0, 0))
-        likeliest = 1;
     attempt *best = try_column(owner, sheet, likeliest, spectra, true);
-    for (size_t c = 0; best && c < sheet->column_count && c < MOST_TRIED_COLUMNS; c++) {
-        if (2 * matches_of(best) > min_size(best->keys.count, spectra->count)) break;
+    for (size_t c = 0; best && c < min_size(sheet->column_count, MOST_TRIED_COLUMNS); c++) {
+        bool is_sure = 2 * matches_of(best) > min_size(best->keys.count, spectra->count);
+        if (is_sure && (*sheet->columns[best->column].name || c > 1)) break;
         if (c == likeliest) continue;
         SCOPED_POOL(scratch);
         attempt *other = try_column(&scratch, sheet, c, spectra, true);
         if (!other) return NULL;
-        bool is_credible = id_heading_rank(sheet->columns[c].name) > 0 ||
-                           (has_words(other) && other->counts[MATCH_START] == 0) ||
-                           (has_words(other) && 2 * other->keys.count > sheet->rows);
-        if (is_credible && matches_of(other) > matches_of(best))
+        if (beats(sheet, other, best))
             best = pool_adopt(owner, pool_disown(&scratch, other), pool_object_free);
     }
     return best;

@@ -158,6 +158,24 @@ static bool row_position(const cell_list *row, size_t column, double *position)
            (decimal_read_cell(next, &value) || is_missing_cell(next));
 }
 
+static bool starts_evenly(const double *positions)
+{
+    double ratio = (positions[1] - positions[0]) / (positions[2] - positions[1]);
+    return ratio > 0.1 && ratio < 10;
+}
+
+/* Rows above a spoilt one belong to the run too. Taken for a title, they would be lost without a word. */
+static void extend_upwards(const sample *top, const double *positions, position_run *run)
+{
+    size_t start = run->first;
+    double step = positions[start + 1] - positions[start], position;
+    for (size_t row = 0; row < run->first; row++) {
+        if (!row_position(&top->rows[row], run->column, &position)) continue;
+        double steps = (positions[start] - position) / step;
+        if (steps >= 0 && steps <= 2 * (double)(start - row)) run->first = row;
+    }
+}
+
 static position_run find_run(const sample *top, size_t column)
 {
     position_run best = {.column = column};
@@ -165,12 +183,13 @@ static position_run find_run(const sample *top, size_t column)
     for (size_t first = 0, end = 0; first < top->count; first = max_size(end, first + 1)) {
         for (end = first; end < top->count && row_position(&top->rows[end], column, &positions[end]);) end++;
         /* A header of numbers, or a line of counts, may come just before the positions. */
-        if (end - first > 3 && axis_first_disorder(positions + first, 3) < 3) first++;
-        size_t length = axis_first_disorder(positions + first, end - first);
-        if (length > best.end - best.first)
-            best = (position_run){column, first, first + length,
-                                  fmin(positions[first], positions[first + length - 1])};
+        if (end - first > 3 && !starts_evenly(positions + first)) first++;
+        end = first + axis_first_disorder(positions + first, end - first);
+        bool is_long = end - first >= MANY_BANDS || (end - first >= 3 && end == top->count);
+        if (is_long && end - first > best.end - best.first)
+            best = (position_run){column, first, end, fmin(positions[first], positions[end - 1])};
     }
+    if (best.end > best.first) extend_upwards(top, positions, &best);
     return best;
 }
 
@@ -178,10 +197,7 @@ static position_run find_positions(const sample *top)
 {
     position_run first = find_run(top, 0), second = find_run(top, 1);
     bool first_counts_rows = first.end == first.first || first.low <= 1;
-    return first_counts_rows && second.low >= LEAST_POSITION &&
-                   second.end - second.first >= min_size(LEAST_ROWS, top->count) - 1
-               ? second
-               : first;
+    return first_counts_rows && second.low >= LEAST_POSITION ? second : first;
 }
 
 /* Spectra change less from band to band than from sample to sample. */
@@ -202,7 +218,7 @@ static bool is_smoother_downwards(const sample *top, const position_run *run)
 static bool runs_downwards(const sample *top, size_t header_row, const table_layout *layout,
                            const position_run *run)
 {
-    if (run->end - run->first < 3) return false;
+    if (run->end == run->first) return false;
     const cell_list *first = &top->rows[run->first];
     const char *corner = run->first ? cell_at(&top->rows[run->first - 1], run->column) : "";
     if (id_heading_rank(corner) > 2 && (layout->family_count || run->low < LEAST_POSITION)) return false;
