@@ -5,6 +5,7 @@
 #include "core.h"
 #include "files.h"
 #include "model.h"
+#include "peat.h"
 #include "spectra.h"
 #include "study.h"
 #include "table.h"

@@ -8,6 +8,12 @@ typedef struct {
     double rhat, ess_bulk, ess_tail; /* NaN for a constant variable. */
 } convergence;
 
+/* The limits that those authors advise. */
+static inline bool has_converged(convergence worst)
+{
+    return worst.rhat < 1.01 && worst.ess_bulk >= 400 && worst.ess_tail >= 400;
+}
+
 /* For each of `variables` rows of `draws` values. A chain needs at least 12 draws. */
 loam_status diagnose(loam_context *ctx, const double *values, size_t variables, size_t chains, size_t draws,
                      convergence *out);

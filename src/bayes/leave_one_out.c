@@ -1,5 +1,6 @@
 #include "bayes/leave_one_out.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -11,41 +12,68 @@ enum { BLOCK = 16 };
 /* Some rows under each draw. */
 typedef struct {
     size_t count;
-    double *linear;          /* [part][row][draw] */
-    double *log_likelihoods; /* [row][draw] */
+    double *joint;            /* [row][draw]: the log likelihood. */
+    double *marginal, *means; /* [part][row][draw] */
 } scored_rows;
 
-static loam_status score_rows(loam_context *ctx, pool *owner, const regression *data, const posterior *fit,
-                              size_t first, size_t count, scored_rows *out)
+/* `linear` is [part][row][draw], and `out` [row][draw]. */
+static loam_status log_likelihoods(loam_context *ctx, const regression *data, const posterior *fit,
+                                   size_t first, size_t count, const double *linear, double *out)
 {
-    size_t draws = fit->draws;
-    likelihood model = likelihood_of(ctx, owner, data, first, count);
-    *out = (scored_rows){count, POOL_NEW(owner, double, data->parts *count *draws),
-                         POOL_NEW(owner, double, count *draws)};
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
-    TRY(posterior_linear(ctx, fit, data->x + first * data->predictors, count, out->linear));
-    double linear[MOST_PARTS * BLOCK] = {0}, pointwise[BLOCK];
-    for (size_t draw = 0; draw < draws; draw++) {
+    SCOPED_POOL(memory);
+    likelihood model = likelihood_of(ctx, &memory, data, first, count);
+    if (memory.failed) return OUT_OF_MEMORY(ctx);
+    double own[MOST_PARTS * BLOCK] = {0}, pointwise[BLOCK];
+    for (size_t draw = 0; draw < fit->draws; draw++) {
         for (size_t part = 0; part < data->parts; part++)
             for (size_t row = 0; row < count; row++)
-                linear[part * model.step + row] = out->linear[(part * count + row) * draws + draw];
-        log_likelihood(&model, linear, posterior_precision(fit)[draw], pointwise);
-        for (size_t row = 0; row < count; row++) out->log_likelihoods[row * draws + draw] = pointwise[row];
+                own[part * model.step + row] = linear[(part * count + row) * fit->draws + draw];
+        log_likelihood(&model, own, posterior_precision(fit)[draw], pointwise);
+        for (size_t row = 0; row < count; row++) out[row * fit->draws + draw] = pointwise[row];
     }
     return LOAM_OK;
 }
 
-/* `weights` is NULL for equal ones. */
-static void average_means(const posterior *fit, const scored_rows *scored, size_t row, const double *weights,
-                          double *out)
+static loam_status score_rows(loam_context *ctx, pool *owner, const regression *data, const posterior *fit,
+                              size_t first, size_t count, scored_rows *out)
 {
-    memset(out, 0, fit->parts * sizeof *out);
-    for (size_t draw = 0; draw < fit->draws; draw++) {
-        double means[MOST_PARTS], weight = weights ? weights[draw] : 1 / (double)fit->draws;
-        for (size_t part = 0; part < fit->parts; part++)
-            means[part] = scored->linear[(part * scored->count + row) * fit->draws + draw];
-        likelihood_means(fit->likelihood, fit->parts, means);
-        for (size_t part = 0; part < fit->parts; part++) out[part] += weight * means[part];
+    size_t cells = count * fit->draws, parts = data->parts;
+    double *linear = POOL_NEW(owner, double, parts *cells), *joint = POOL_NEW(owner, double, cells);
+    double *means = fit->likelihood == LIKELIHOOD_SHARES ? POOL_NEW(owner, double, parts *cells) : linear;
+    *out = (scored_rows){count, joint, parts > 1 ? POOL_NEW(owner, double, parts *cells) : joint, means};
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    TRY(posterior_linear(ctx, fit, data->x + first * data->predictors, count, linear));
+    TRY(log_likelihoods(ctx, data, fit, first, count, linear, joint));
+    for (size_t cell = 0; means != linear && cell < cells; cell++) {
+        double own[MOST_PARTS + 1] = {0};
+        for (size_t part = 0; part < parts; part++) own[part] = linear[part * cells + cell];
+        mean_shares(own, parts, own);
+        for (size_t part = 0; part < parts; part++) means[part * cells + cell] = own[part];
+    }
+    /* A part of a Dirichlet distribution is beta distributed, with the same precision. */
+    for (size_t part = 0; parts > 1 && part < parts; part++) {
+        regression alone = {data->likelihood, data->rows, .parts = 1, .y = data->y + part * data->rows};
+        for (size_t cell = 0; cell < cells; cell++)
+            linear[cell] = log(means[part * cells + cell]) - log1p(-means[part * cells + cell]);
+        TRY(log_likelihoods(ctx, &alone, fit, first, count, linear, out->marginal + part * cells));
+    }
+    return LOAM_OK;
+}
+
+/* Sets the density and mean of each part of a row. `weights` is NULL for equal ones. */
+static void average_draws(const posterior *fit, const scored_rows *scored, size_t row, const double *weights,
+                          loo_record *out)
+{
+    for (size_t part = 0; part < fit->parts; part++) {
+        size_t start = (part * scored->count + row) * fit->draws;
+        double level = log_mean_exp(scored->marginal + start, fit->draws), density = 0, mean = 0;
+        for (size_t draw = 0; draw < fit->draws; draw++) {
+            double weight = weights ? weights[draw] : 1 / (double)fit->draws;
+            density += weight * exp(scored->marginal[start + draw] - level);
+            mean += weight * scored->means[start + draw];
+        }
+        out[part].elpd = level + log(density);
+        out[part].mean = mean;
     }
 }
 
@@ -54,40 +82,33 @@ typedef struct {
     const posterior *fit;
     const sampling_plan *plan;
     const size_t *doubtful;
-    double *records;
+    loo_record *records;
 } loo_job;
-
-static double *record_of(const loo_job *job, size_t row)
-{
-    return job->records + row * (LOO_MEANS + job->data->parts);
-}
 
 static loam_status estimate_block(loam_context *ctx, void *shared, size_t index, size_t worker)
 {
     (void)worker;
     SCOPED_POOL(memory);
     const loo_job *job = shared;
-    size_t first = index * BLOCK, draws = job->fit->draws;
+    size_t first = index * BLOCK, draws = job->fit->draws, parts = job->fit->parts;
     double *weights = POOL_NEW(&memory, double, draws);
     scored_rows scored;
     TRY(score_rows(ctx, &memory, job->data, job->fit, first, min_size(BLOCK, job->data->rows - first),
                    &scored));
     for (size_t row = 0; row < scored.count; row++) {
-        const double *log_likelihoods = scored.log_likelihoods + row * draws;
-        double efficiency = psis_efficiency(ctx, log_likelihoods, job->fit->chains, draws, weights);
+        const double *joint = scored.joint + row * draws;
+        double efficiency = psis_efficiency(ctx, joint, job->fit->chains, draws, weights);
         psis_estimate estimate;
-        TRY(psis_leave_out(ctx, log_likelihoods, draws, efficiency, weights, &estimate));
-        double *record = record_of(job, first + row);
-        record[LOO_ELPD] = estimate.elpd;
-        record[LOO_PARAMETERS] = estimate.parameters;
-        record[LOO_PARETO_K] = estimate.pareto_k;
-        record[LOO_REFITTED] = 0;
-        average_means(job->fit, &scored, row, weights, record + LOO_MEANS);
+        TRY(psis_leave_out(ctx, joint, draws, efficiency, weights, &estimate));
+        loo_record *records = job->records + (first + row) * parts;
+        for (size_t part = 0; part < parts; part++)
+            records[part] = (loo_record){.parameters = estimate.parameters, .pareto_k = estimate.pareto_k};
+        average_draws(job->fit, &scored, row, weights, records);
     }
     return LOAM_OK;
 }
 
-loam_status loo_estimate(loam_context *ctx, const regression *data, const posterior *fit, double *out)
+loam_status loo_estimate(loam_context *ctx, const regression *data, const posterior *fit, loo_record *out)
 {
     loo_job job = {.data = data, .fit = fit, .records = out};
     return parallel_for(ctx, "leaving one out", (data->rows + BLOCK - 1) / BLOCK, estimate_block, &job);
@@ -122,21 +143,20 @@ static loam_status refit_row(loam_context *ctx, void *shared, size_t index, size
     scored_rows scored;
     TRY(sample_posterior(ctx, &memory, &others, &plan, &fit, NULL));
     TRY(score_rows(ctx, &memory, all, &fit, row, 1, &scored));
-    double *record = record_of(job, row), elpd = log_mean_exp(scored.log_likelihoods, fit.draws);
-    record[LOO_PARAMETERS] += record[LOO_ELPD] - elpd;
-    record[LOO_ELPD] = elpd;
-    record[LOO_REFITTED] = 1;
-    average_means(&fit, &scored, 0, NULL, record + LOO_MEANS);
+    loo_record *records = job->records + row * all->parts;
+    for (size_t part = 0; part < all->parts; part++) records[part].refitted = 1;
+    average_draws(&fit, &scored, 0, NULL, records);
     return LOAM_OK;
 }
 
-loam_status loo_refit(loam_context *ctx, const regression *data, const sampling_plan *plan, double *records)
+loam_status loo_refit(loam_context *ctx, const regression *data, const sampling_plan *plan,
+                      loo_record *records)
 {
     SCOPED_POOL(memory);
     size_t *doubtful = POOL_NEW(&memory, size_t, data->rows), count = 0;
     if (!doubtful) return OUT_OF_MEMORY(ctx);
     loo_job job = {.data = data, .plan = plan, .doubtful = doubtful, .records = records};
     for (size_t row = 0; row < data->rows; row++)
-        if (record_of(&job, row)[LOO_PARETO_K] > TRUSTED_PARETO_K) doubtful[count++] = row;
+        if (records[row * data->parts].pareto_k > TRUSTED_PARETO_K) doubtful[count++] = row;
     return parallel_for(ctx, "refitting", count, refit_row, &job);
 }

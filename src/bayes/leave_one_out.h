@@ -6,14 +6,20 @@
 
 #define TRUSTED_PARETO_K 0.7
 
-/* The columns of a row's record. Each part's predicted mean follows them. */
-enum { LOO_ELPD, LOO_PARAMETERS, LOO_PARETO_K, LOO_REFITTED, LOO_MEANS };
+/* One part of a row, as predicted from the other rows. The density is that of the part alone, so a Dirichlet
+ * model can be compared with separate ones. A store holds these as rows of numbers. */
+typedef struct {
+    double elpd, mean;
+    double parameters; /* The row's share of the effective number of parameters. */
+    double pareto_k, refitted;
+} loo_record;
 
-/* Estimates the records by importance sampling, into `out`: [row][LOO_MEANS + parts]. */
-loam_status loo_estimate(loam_context *ctx, const regression *data, const posterior *fit, double *out);
+/* Estimates the records by importance sampling, into `out`: [row][part]. */
+loam_status loo_estimate(loam_context *ctx, const regression *data, const posterior *fit, loo_record *out);
 
 /* Makes the records with a Pareto k that is not trusted exact, by sampling without their rows.
  * Each refit has the plan's chains, on random streams that no other fit uses. */
-loam_status loo_refit(loam_context *ctx, const regression *data, const sampling_plan *plan, double *records);
+loam_status loo_refit(loam_context *ctx, const regression *data, const sampling_plan *plan,
+                      loo_record *records);
 
 #endif

@@ -53,14 +53,6 @@ void mean_shares(const double *linear, size_t parts, double *out)
     for (size_t part = 0; part <= parts; part++) out[part] /= total;
 }
 
-void likelihood_means(likelihood_kind kind, size_t parts, double *linear)
-{
-    if (kind == LIKELIHOOD_GAUSSIAN) return;
-    double shares[MOST_PARTS + 1];
-    mean_shares(linear, parts, shares);
-    memcpy(linear, shares, parts * sizeof *linear);
-}
-
 static double digamma(double x)
 {
     double shift = 0;

@@ -23,11 +23,9 @@ double log_likelihood(const likelihood *model, const double *linear, double prec
 /* The linear predictor that fits a row exactly. */
 double likelihood_link(const likelihood *model, size_t part, size_t row);
 
-/* The mean of each part and then of the remainder, from one row's linear predictors. */
+/* The mean of each part and then of the remainder, from one row's linear predictors.
+ * `out` may be `linear`. */
 void mean_shares(const double *linear, size_t parts, double *out);
-
-/* The means, in place of one row's linear predictors. */
-void likelihood_means(likelihood_kind kind, size_t parts, double *linear);
 
 /* The derivatives of one row's log density. `linear` has that row's predictor of each part. */
 typedef struct {

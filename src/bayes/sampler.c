@@ -1,5 +1,7 @@
 #include "bayes/sampler.h"
 
+#include <math.h>
+
 #include "base/parallel.h"
 #include "bayes/chain.h"
 #include "linear/matrix.h"
@@ -58,6 +60,25 @@ loam_status sample_posterior(loam_context *ctx, pool *owner, const regression *d
     if (acceptance) *acceptance = mean_of(job.acceptance, plan->chains);
     *out = job.fit;
     return LOAM_OK;
+}
+
+loam_status sample_until_converged(loam_context *ctx, pool *owner, const regression *data, size_t retries,
+                                   sampling_plan *plan, posterior *out, convergence **each,
+                                   double *acceptance)
+{
+    for (;; retries--) {
+        TRY(sample_posterior(ctx, owner, data, plan, out, acceptance));
+        size_t variables = posterior_variables(out);
+        if (!(*each = POOL_NEW(owner, convergence, variables))) return OUT_OF_MEMORY(ctx);
+        TRY(diagnose(ctx, out->values, variables, out->chains, out->draws, *each));
+        convergence worst = worst_convergence(*each, variables);
+        if (retries == 0 || has_converged(worst)) return LOAM_OK;
+        note(ctx,
+             "R-hat is %.3f and the least effective sample size %.0f; sampling again for four times as long.",
+             worst.rhat, fmin(worst.ess_bulk, worst.ess_tail));
+        plan->thinning *= 4;
+        plan->warmup *= 4;
+    }
 }
 
 loam_status posterior_linear(loam_context *ctx, const posterior *fit, const double *x, size_t count,

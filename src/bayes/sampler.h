@@ -2,6 +2,7 @@
 #ifndef LOAM_BAYES_SAMPLER_H
 #define LOAM_BAYES_SAMPLER_H
 
+#include "bayes/diagnostics.h"
 #include "bayes/regression.h"
 
 typedef struct {
@@ -13,6 +14,12 @@ typedef struct {
 /* `acceptance`, unless NULL, gets the share of the surrogate's proposals that were accepted. */
 loam_status sample_posterior(loam_context *ctx, pool *owner, const regression *data,
                              const sampling_plan *plan, posterior *out, double *acceptance);
+
+/* The same, with each variable's diagnostics. Chains that have not converged are run again with four times
+ * the iterations, `retries` times at most; `plan` is left as it was last used. */
+loam_status sample_until_converged(loam_context *ctx, pool *owner, const regression *data, size_t retries,
+                                   sampling_plan *plan, posterior *out, convergence **each,
+                                   double *acceptance);
 
 /* The linear predictors of `count` rows of standardised predictors, as [part][row][draw]. */
 loam_status posterior_linear(loam_context *ctx, const posterior *fit, const double *x, size_t count,

@@ -46,3 +46,9 @@ loam_status prediction_treat(loam_context *ctx, pool *owner, const training_set 
             job->flaws[sample] = pool_text(&job->predictions->memory, (*out)->flaws[sample]);
     return LOAM_OK;
 }
+
+loam_status read_level(loam_context *ctx, loam_options recipe, loam_options predicting, double *out)
+{
+    TRY(option_number(ctx, recipe, "level", 0.01, 0.999, out));
+    return option_number(ctx, predicting, "level", 0.01, 0.999, out);
+}

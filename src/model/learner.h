@@ -48,6 +48,8 @@ struct learner {
      * without a default. Giving it another is an error. */
     loam_options options;
     bool takes_spikes;
+    /* Whether, under these options, it learns only from samples with every property. May be NULL. */
+    bool (*needs_complete_rows)(loam_options options);
 
     /* Refuses wrong values of those options, before any data are read. */
     loam_status (*check)(loam_context *ctx, loam_options options);
@@ -61,7 +63,10 @@ struct learner {
                             loam_result *result);
 };
 
-extern const learner local_learner, pls_learner;
+extern const learner local_learner, pls_learner, bayes_learner, line_learner;
+
+/* The --level of `predicting` if it has one, and else that of the recipe's options. */
+loam_status read_level(loam_context *ctx, loam_options recipe, loam_options predicting, double *out);
 
 /* Runs the recipe's --steps: learning them from `scale_on` and giving the treated library (for `fit`),
  * or applying them to any spectra on the library's grid. */

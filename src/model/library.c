@@ -5,6 +5,7 @@
 
 #include "base/name_index.h"
 #include "formats/lab_join.h"
+#include "model/learner.h"
 
 static void *pick_rows(pool *owner, const void *from, size_t size, const size_t *rows, size_t count)
 {
@@ -84,6 +85,20 @@ static void note_gaps(loam_context *ctx, const model_recipe *recipe, const soil_
     }
 }
 
+static void keep_complete_rows(loam_context *ctx, soil_library *library)
+{
+    size_t dropped = 0;
+    for (size_t row = 0; row < library->spectra->count; row++) {
+        size_t gaps = 0;
+        for (size_t p = 0; p < library->property_count; p++) gaps += isnan(library->values[p][row]) != 0;
+        for (size_t p = 0; gaps && p < library->property_count; p++) library->values[p][row] = NAN;
+        dropped += gaps > 0 && gaps < library->property_count;
+    }
+    if (dropped)
+        note(ctx, "This model needs every property, so %zu sample%s with a gap %s left out.", dropped,
+             plural(dropped), dropped == 1 ? "is" : "are");
+}
+
 loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
                          const library_inputs *inputs, soil_library *out)
 {
@@ -113,6 +128,8 @@ loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *rec
                           .groups = recipe->group ? joined.labels[inputs->label_count] : no_groups,
                           .label_count = inputs->label_count,
                           .labels = joined.labels};
+    if (recipe->method->needs_complete_rows && recipe->method->needs_complete_rows(recipe->options))
+        keep_complete_rows(ctx, out);
     note_gaps(ctx, recipe, out, joined.matched);
     return recipe->scale_on_all ? LOAM_OK : drop_unmeasured(ctx, owner, out);
 }

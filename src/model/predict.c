@@ -8,6 +8,7 @@
 enum { FLAWS_NAMED = 10 };
 
 static const loam_option_info predict_options[] = {
+    {"level", "SHARE", "The share of values that an interval should hold. By default that of train."},
     {"list-neighbours", "N",
      "List each sample's N nearest library soils (local method). Default with --neighbours: 10."},
     {"validate-nearest", NULL,
@@ -28,6 +29,13 @@ loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model
                               .needs_unit = true,
                               .library = model->library.spectra};
     return spectra_gather(ctx, owner, source, &request, out);
+}
+
+const char *model_note_remark(loam_context *ctx, const loam_model *model)
+{
+    const char *remark = option_text(model->recipe.options, "remark");
+    if (remark) note(ctx, "%s", remark);
+    return remark;
 }
 
 static void start_table(const loam_model *model, const loam_spectra *spectra, loam_table *table)
@@ -90,6 +98,8 @@ loam_status model_predict(loam_context *ctx, const loam_model *model, const loam
         return FAIL(ctx, LOAM_ERROR_USAGE,
                     "--method %s cannot take spikes; train again with those samples in the library",
                     method->name);
+    if (option_text(options, "level") && !option_text(model->recipe.options, "level"))
+        return FAIL(ctx, LOAM_ERROR_USAGE, "--level does not apply to --method %s", method->name);
     SCOPED_POOL(scratch);
     size_t properties = model->library.property_count;
     prediction_job job = {.spectra = spectra,
@@ -115,6 +125,9 @@ loam_status model_predict(loam_context *ctx, const loam_model *model, const loam
         table_put_text(job.predictions, row, "unit", model->properties[row % properties].unit);
     settle_estimates(ctx, model, spikes, job.predictions);
     TRY(report_flaws(ctx, &job));
+    const char *remark = model_note_remark(ctx, model);
+    for (size_t row = 0; remark && row < job.predictions->rows; row++)
+        table_put_text(job.predictions, row, "remark", remark);
     return table_status(ctx, job.predictions);
 }
 

@@ -8,12 +8,15 @@
 #include "loamspec/model.h"
 #include "model/learner.h"
 #include "model/working_grid.h"
+#include "spectra/peaks.h"
 #include "spectra/steps.h"
 
 /* The first is the default. */
 static const learner *const methods[] = {
     &local_learner,
     &pls_learner,
+    &bayes_learner,
+    &line_learner,
 };
 
 static const loam_option_info train_options[] = {
@@ -21,8 +24,9 @@ static const loam_option_info train_options[] = {
     {"group", "COLUMN", "Samples that share a value here, such as a site, are held out together."},
     {"where", "COLUMN=VALUE", "Use only these rows of the sheet; != leaves rows out. May repeat."},
     {"method", "NAME",
-     "local (the default): weighted-average PLS of each sample's neighbours; pls: one global model."},
-    {"preset", "NAME", "A published recipe: summerauer2021. Other options override it."},
+     "local (the default): weighted-average PLS of each sample's neighbours; pls: one global model; bayes: "
+     "Bayesian regression; line: least squares on one peak."},
+    {"preset", "NAME", "A published recipe: summerauer2021 or teickner2022. Other options override it."},
     {"steps", "STEPS",
      "The pretreatment, such as resample:4000:600:16,savgol:2:2:17,msc; none; or auto, the default."},
     {"transform", "auto|none|sqrt|log",
@@ -43,13 +47,26 @@ static const loam_option_info train_options[] = {
      "validates best."},
     {"threshold", "D", "Instead of --k, take the neighbours within this dissimilarity."},
     {"k-limits", "LEAST:MOST", "Bounds on the size of a neighbourhood under --threshold. Default 50:500."},
+    {"family", "gaussian|beta|dirichlet",
+     "The likelihood (bayes). beta keeps a property within its bounds, and dirichlet the sum of several."},
+    {"prior", "normal:SD|horseshoe:RELEVANT",
+     "The slopes' prior (bayes). horseshoe, the default, expects few to matter: 8 unless told."},
+    {"chains", "N", "Markov chains (bayes). Default 4."},
+    {"draws", "N", "Draws kept from each chain. Default 1000."},
+    {"thin", "N", "Iterations for each draw. Default 2, and more if the chains have not converged."},
+    {"no-refit", NULL, "Do not refit without each sample whose Pareto k is above 0.7 (bayes)."},
+    {"keep-unconverged", NULL,
+     "Keep a model whose chains have not converged, to look into it. Its predictions say so."},
+    {"level", "SHARE", "The share of values that an interval should hold. Default 0.9."},
+    {"remark", "TEXT",
+     "A line that every prediction of the model carries, such as what it is not meant for."},
     {"seed", "N", "Starts the random numbers. Default 1."},
     {NULL, NULL, NULL},
 };
 
 /* The options that every method takes, written as learner.h says. */
-static const char *const common_options[] = {
-    "property=", "group=", "where=", "method=", "preset=", "bounds=auto", "scale-on=kept", "seed=1", NULL};
+static const char *const common_options[] = {"property=",   "group=",        "where=",  "method=", "preset=",
+                                             "bounds=auto", "scale-on=kept", "remark=", "seed=1",  NULL};
 
 static const struct {
     const char *name;
@@ -59,6 +76,9 @@ static const struct {
      (const char *const[]){"method=local", "steps=resample:4000:600:16,savgol:2:2:17,msc",
                            "distance=moving-correlation:71", "k=150:500:10", "components=5:30",
                            "pls=standard", "scale=true", "transform=none", NULL}},
+    {"teickner2022",
+     (const char *const[]){"method=bayes", ("steps=" PEAKS_RESAMPLE "," TEICKNER_BASELINE ",bin:20"),
+                           "family=beta", "prior=horseshoe:8", "scale-on=all", "bounds=0:100", NULL}},
 };
 
 const loam_option_info *loam_train_options(void)

@@ -9,6 +9,9 @@
 enum { PEAKS_FROM = 650, PEAKS_TO = 4000, PEAKS_BANDS = PEAKS_TO - PEAKS_FROM + 1 };
 #define PEAKS_RESAMPLE "resample:650:4000:1:linear"
 
+/* What Teickner and Knorr (2022) do to a spectrum on that grid. */
+#define TEICKNER_BASELINE "rubberband:hyperspec,normalise"
+
 typedef enum {
     PEAK_CARB,
     PEAK_AROM15,
@@ -48,7 +51,8 @@ void peaks_find(const loam_context *ctx, const double *values, peak_set *out);
 /* Why the heights cannot be normalised, or NULL. */
 const char *peaks_flaw(const peak_set *found);
 
-/* The `peaks` step gives each height a nominal position. This is the name of the one there, or NULL. */
-const char *peak_predictor_name(double position);
+/* The name of a band that a chain of steps gives: its position or, as the `peaks` step puts each height at
+ * a nominal position, that peak's name. NULL if memory runs out. */
+const char *band_name(pool *owner, const char *chain, double position);
 
 #endif

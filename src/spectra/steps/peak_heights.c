@@ -16,11 +16,17 @@ static size_t predictor_at(double position)
     return index;
 }
 
-const char *peak_predictor_name(double position)
+static const char *peak_predictor_name(double position)
 {
     size_t index = predictor_at(position);
     if (positions[index] != position) return NULL;
     return index == AROMATIC_SUM ? "arom15arom16" : peak_names[index - (index > AROMATIC_SUM)];
+}
+
+const char *band_name(pool *owner, const char *chain, double position)
+{
+    const char *name = strcasestr(chain, peaks_step.name) ? peak_predictor_name(position) : NULL;
+    return name ? name : pool_printf(owner, "%.10g", position);
 }
 
 static loam_status check_peaks(loam_context *ctx, pool *owner, step *written)
