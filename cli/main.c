@@ -64,14 +64,24 @@ static int exit_status(const invocation *call, loam_status status)
     return EXIT_SUCCESS;
 }
 
+/* Only the threaded builds of OpenBLAS have this. */
+int blas_thread_shutdown_(void) __attribute__((weak));
+
+/* Threads of its own would escape --threads and make results depend on the machine's cores. They start when
+ * it is loaded, and even without work they spin for a tenth of a second. */
+static void stop_blas_threads(void)
+{
+    openblas_set_num_threads(1);
+    if (blas_thread_shutdown_) blas_thread_shutdown_();
+}
+
 int main(int count, char **words)
 {
     if (count < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    /* Threads of its own would escape --threads, and make results depend on the machine's cores. */
-    openblas_set_num_threads(1);
+    stop_blas_threads();
     invocation call = {.ctx = loam_context_new()};
     if (!call.ctx) {
         fputs("loamspec: error: out of memory\n", stderr);

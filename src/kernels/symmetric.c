@@ -4,14 +4,14 @@
 
 /* A triangle is a run of panels of PANEL rows, each reaching to the end of its square on the diagonal.
  * A panel is a run of blocks of PANEL rows by one vector, so `apply` reads memory straight through. */
-enum { PANEL = REGISTERS / 4, BLOCK = PANEL * LANES, CACHE_LINE = 8 };
+enum { PANEL = REGISTERS / 4, BLOCK = PANEL * LANES, CACHE_LINE = 8, AHEAD = 16 * CACHE_LINE };
 
 INLINE void add_to_blocks(double *blocks, int vectors, const double *down, const double *across, size_t count,
                           size_t width)
 {
-    vec sum[3][PANEL];
+    vec sum[3][PANEL] = {{{0}}};
     UNROLL
-    for (int i = 0; i < vectors * PANEL; i++) sum[i / PANEL][i % PANEL] = vec_load(blocks + i * LANES);
+    for (int i = 0; i < vectors * BLOCK; i += CACHE_LINE) __builtin_prefetch(blocks + i);
     for (; count > 0; count--, down += width, across += width) {
         vec columns[3];
         UNROLL
@@ -23,7 +23,8 @@ INLINE void add_to_blocks(double *blocks, int vectors, const double *down, const
         }
     }
     UNROLL
-    for (int i = 0; i < vectors * PANEL; i++) vec_store(blocks + i * LANES, sum[i / PANEL][i % PANEL]);
+    for (int i = 0; i < vectors * PANEL; i++)
+        vec_store(blocks + i * LANES, vec_load(blocks + i * LANES) + sum[i / PANEL][i % PANEL]);
 }
 
 static void add_rows(double *triangle, size_t width, const double *rows, size_t count)
@@ -52,11 +53,13 @@ INLINE void apply_panel(const double *panel, size_t top, const double *in, doubl
         vec input = vec_load(in + column), column_sum = vec_load(out + column);
         UNROLL
         for (int i = 0; i < PANEL; i++) {
-            vec value = vec_load(panel + i * LANES);
+            vec value = vec_load_once(panel + i * LANES);
             row_sum[i] = vec_fma(value, input, row_sum[i]);
             column_sum = vec_fma(value, factor[i], column_sum);
         }
         vec_store(out + column, column_sum);
+        UNROLL
+        for (int i = 0; i < BLOCK; i += CACHE_LINE) __builtin_prefetch(panel + AHEAD + i);
     }
     UNROLL
     for (int v = 0; v < PANEL / LANES; v++) {
@@ -104,7 +107,7 @@ static void project(const double *along, const double *onto, size_t count, size_
 {
     size_t row = 0;
     UNROLL
-    for (int rows = 8; rows > 0; rows /= 2)
+    for (int rows = 8; rows > 0; rows--)
         for (; row + rows <= count; row += rows)
             project_rows(along + row * width, onto + row * width, rows, width, in, factor, out);
 }

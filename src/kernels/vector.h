@@ -42,6 +42,17 @@ INLINE vec vec_load(const double *from)
     return value;
 }
 
+/* For a value that is used twice: the compiler would otherwise read it twice, and loads are scarcer than
+ * registers. */
+INLINE vec vec_load_once(const double *from)
+{
+    vec value = vec_load(from);
+#if KERNEL_LANES == 4 || (KERNEL_LANES == 8 && defined(__AVX512F__))
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 INLINE void vec_store(double *to, vec value)
 {
     memcpy(to, &value, sizeof value);

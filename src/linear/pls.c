@@ -204,7 +204,8 @@ static bool advance_fit(const solver *s, fit *f)
 
     if (f->loadings)
         memcpy(f->loadings + (f->state.number - 1) * s->width, v->output, s->width * sizeof(double));
-    else /* Left alone, the gradients lose their right angles within a dozen components. */
+    else /* Rounding costs the gradients their right angles within a dozen components; no step may skip this.
+          */
         x->symmetric->project(f->earlier, f->earlier, f->state.number, s->width, v->gradient, -1,
                               v->gradient);
     double length = sqrt(x->dense->dot(v->gradient, v->gradient, s->width));
