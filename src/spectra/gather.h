@@ -19,7 +19,7 @@ typedef struct {
     /* For new scans, the library they will be compared with, on `grid`; else NULL. It settles what the
      * files leave in doubt, and scans that are plainly in another signal are an error. */
     const loam_spectra *library;
-    /* What the library's files held, if known. New scans in percent are converted only if it was percent. */
+    /* What the library's files held, if known. New files that do not say are taken to hold the same. */
     loam_signal library_stored_as;
     bool keeps_replicates; /* A row per scan, where ids may repeat. */
 } gather_request;

@@ -7,6 +7,10 @@
 
 enum { ROWS_PER_TASK = 8, SIGNAL_KINDS = LOAM_SIGNAL_TRANSMITTANCE_PERCENT + 1 };
 
+/* Soils of any kind agree with a soil library above 0, and upside down below it. Noise lies on either side,
+ * so one scan stops a run only if it is plainly so, and a weaker sign must be in most scans. */
+static const double PLAINLY_UPSIDE_DOWN = -0.5, LIKELY_UPSIDE_DOWN = -0.15;
+
 /* The move from one stored axis to the grid, kept for as long as files share that axis. */
 typedef struct {
     pool *memory;
@@ -20,7 +24,8 @@ typedef struct {
 /* What is worth a note at the end. */
 typedef struct {
     size_t delivered, converted[SIGNAL_KINDS], from_kubelka_munk, other_unit, interpolated;
-    const char *overriding_file, *narrowing_file;
+    size_t judged, upside_down;
+    const char *overriding_file, *narrowing_file, *upside_down_message;
 } gather_tally;
 
 typedef struct {
@@ -40,7 +45,7 @@ typedef struct {
     axis_move move;
 
     const scan_batch *batch;
-    double *converted, *gridded;
+    double *converted, *gridded, *agreements;
     bool *usable;
     const char **ids;
     size_t room_rows, room_bands;
@@ -141,6 +146,11 @@ static bool converts(const gridding *job)
            (job->units.signal && job->grid.signal && job->units.signal != job->grid.signal);
 }
 
+static bool judges_shape(const gridding *job)
+{
+    return job->shape.parts && job->units.signal_told_by != TOLD_BY_FILE;
+}
+
 static void convert_row(const gridding *job, size_t row, double *out)
 {
     size_t bands = job->batch->scans.grid.bands;
@@ -185,9 +195,8 @@ static loam_status grid_rows(loam_context *ctx, void *shared, size_t index, size
                         end - first, out));
     for (size_t i = end - first; covered < bands && i-- > 0;)
         memmove(out + i * bands + job->move.first_band, out + i * covered, covered * sizeof *out);
-    for (size_t row = first; job->shape.parts && row < end; row++)
-        TRY(check_shape(ctx, &job->units, job->batch, row,
-                        shape_agreement(&job->shape, job->gridded + row * bands, bands)));
+    for (size_t row = first; judges_shape(job) && row < end; row++)
+        job->agreements[row] = shape_agreement(&job->shape, job->gridded + row * bands, bands);
     return LOAM_OK;
 }
 
@@ -208,6 +217,18 @@ static void skip_unconvertible(loam_context *ctx, gridding *job, size_t row)
     source_skip(ctx, job->source);
 }
 
+static loam_status judge_shape(loam_context *ctx, gridding *job, size_t row)
+{
+    gather_tally *tally = &job->tally;
+    tally->judged++;
+    if (!(job->agreements[row] < LIKELY_UPSIDE_DOWN)) return LOAM_OK;
+    loam_status status = refuse_shape(ctx, &job->units, job->batch, row);
+    if (job->agreements[row] < PLAINLY_UPSIDE_DOWN) return status;
+    if (tally->upside_down++ == 0 && !(tally->upside_down_message = pool_text(job->memory, ctx->error)))
+        return OUT_OF_MEMORY(ctx);
+    return LOAM_OK;
+}
+
 static bool make_room(gridding *job, const loam_spectra *scans)
 {
     if (scans->count <= job->room_rows && scans->grid.bands <= job->room_bands) return true;
@@ -215,6 +236,7 @@ static bool make_room(gridding *job, const loam_spectra *scans)
     job->room_bands = scans->grid.bands;
     job->converted = pool_resize(job->memory, job->converted, rows, job->room_bands * sizeof(double));
     job->gridded = pool_resize(job->memory, job->gridded, rows, job->grid.bands * sizeof(double));
+    job->agreements = pool_resize(job->memory, job->agreements, rows, sizeof(double));
     job->usable = pool_resize(job->memory, job->usable, rows, sizeof(bool));
     job->ids = pool_resize(job->memory, job->ids, rows, sizeof(char *));
     return !job->memory->failed;
@@ -250,6 +272,7 @@ static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *
             skip_unconvertible(ctx, job, row);
             continue;
         }
+        if (judges_shape(job)) TRY(judge_shape(ctx, job, row));
         if (out.scans.count < row)
             memcpy(spectrum_at(&out.scans, out.scans.count), spectrum_at(&out.scans, row),
                    job->grid.bands * sizeof(double));
@@ -307,6 +330,11 @@ loam_status gather_batches(loam_context *ctx, loam_source *source, const gather_
         locate_error(ctx, "no spectra are left; the last to be skipped");
         return LOAM_ERROR_INPUT;
     }
+    if (2 * job.tally.upside_down > job.tally.judged)
+        return FAIL(ctx, LOAM_ERROR_INPUT, "%s", job.tally.upside_down_message);
+    source->stored_as = job.grid.signal;
+    for (loam_signal from = LOAM_SIGNAL_ABSORBANCE; from <= LOAM_SIGNAL_TRANSMITTANCE_PERCENT; from++)
+        if (2 * job.tally.converted[from] > job.tally.delivered) source->stored_as = from;
     note_changes(ctx, &job);
     return LOAM_OK;
 }

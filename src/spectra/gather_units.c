@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Soils of any kind agree with a soil library above 0, and as far below it when they are upside down. */
-static const double UPSIDE_DOWN = -0.3;
-
 static loam_axis_unit settle_unit(const loam_source *source, const gather_request *request,
                                   const spectral_grid *grid)
 {
@@ -40,9 +37,10 @@ static void settle_signal(const loam_source *source, const gather_request *reque
         units->signal = units->is_kubelka_munk ? LOAM_SIGNAL_REFLECTANCE : LOAM_SIGNAL_UNKNOWN;
         units->signal_told_by = TOLD_BY_FILE;
     } else if (request->library && request->grid.signal) {
-        /* check_level and check_shape then stop any scan for which this cannot be so. */
-        bool both_percent = is_percent(request->library_stored_as) && is_percent(guess_signal(&batch->scans));
-        units->signal = both_percent ? request->library_stored_as : request->grid.signal;
+        /* The scans' levels and shapes are checked later, and stop any for which this cannot be so. */
+        loam_signal stored = request->library_stored_as, guess = guess_signal(&batch->scans);
+        bool is_alike = stored && guess != LOAM_SIGNAL_ABSORBANCE && is_percent(stored) == is_percent(guess);
+        units->signal = is_alike ? stored : request->grid.signal;
         units->signal_told_by = TOLD_BY_LIBRARY;
     } else {
         units->signal = guess_signal(&batch->scans);
@@ -83,6 +81,14 @@ loam_status settle_units(loam_context *ctx, const loam_source *source, const gat
     *out = (file_units){.unit = settle_unit(source, request, grid),
                         .overrides_option = grid->unit && source->unit && grid->unit != source->unit};
     settle_signal(source, request, batch, out);
+    /* One option may serve several files, of which it suits only some. Dark scans in percent look alike. */
+    bool may_mislead = out->signal_told_by == TOLD_BY_OPTION && out->signal != LOAM_SIGNAL_ABSORBANCE &&
+                       request->grid.signal && (!is_percent(out->signal) || source->has_several_files);
+    if (may_mislead && guess_signal(&batch->scans) == LOAM_SIGNAL_ABSORBANCE)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "%s has the values of absorbance, not of %s as --signal says; 'loamspec read --to-signal "
+                    "absorbance' can convert other files first",
+                    batch->origin, signal_name(out->signal));
     bool lacks_unit = !out->unit && (request->needs_unit || request->grid.unit);
     bool lacks_signal = !out->signal && request->grid.signal && !batch->other_signal;
     return lacks_unit || lacks_signal ? ask(ctx, batch, lacks_unit, lacks_signal) : LOAM_OK;
@@ -91,7 +97,7 @@ loam_status settle_units(loam_context *ctx, const loam_source *source, const gat
 static const char *why_expected(const file_units *units)
 {
     if (units->signal_told_by == TOLD_BY_OPTION) return "as --signal says";
-    return units->signal_told_by == TOLD_BY_LIBRARY ? "like the library" : "like the other scans";
+    return units->signal_told_by == TOLD_BY_LIBRARY ? "like the library's scans" : "like the other scans";
 }
 
 loam_status check_level(loam_context *ctx, const file_units *units, const scan_batch *batch, size_t row)
@@ -114,10 +120,8 @@ loam_status check_level(loam_context *ctx, const file_units *units, const scan_b
                 why_expected(units), advice);
 }
 
-loam_status check_shape(loam_context *ctx, const file_units *units, const scan_batch *batch, size_t row,
-                        double agreement)
+loam_status refuse_shape(loam_context *ctx, const file_units *units, const scan_batch *batch, size_t row)
 {
-    if (units->signal_told_by == TOLD_BY_FILE || !(agreement < UPSIDE_DOWN)) return LOAM_OK;
     return FAIL(ctx, LOAM_ERROR_INPUT,
                 "%s: '%s' has troughs where the library has peaks, so it is not in %s %s; for scans in %s",
                 batch->origin, batch->scans.ids[row], signal_name(units->signal), why_expected(units),

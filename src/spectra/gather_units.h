@@ -22,8 +22,7 @@ loam_status settle_units(loam_context *ctx, const loam_source *source, const gat
 /* Fails for a stored scan whose values cannot be in the settled signal. */
 loam_status check_level(loam_context *ctx, const file_units *units, const scan_batch *batch, size_t row);
 
-/* Fails for a converted scan that is the library's spectra upside down. */
-loam_status check_shape(loam_context *ctx, const file_units *units, const scan_batch *batch, size_t row,
-                        double agreement);
+/* Sets the error for a scan that, once converted, is the library's spectra upside down. */
+loam_status refuse_shape(loam_context *ctx, const file_units *units, const scan_batch *batch, size_t row);
 
 #endif

@@ -36,7 +36,8 @@ struct loam_source {
     /* What the last reading found. */
     pool *findings;
     size_t skipped;
-    loam_table **tables; /* Of each table read: the ids in column 0, then all else but bands, as text. */
+    loam_signal stored_as; /* The signal of most scans, once they have been gathered. */
+    loam_table **tables;   /* Of each table read: the ids in column 0, then all else but bands, as text. */
     size_t table_count;
 };
 

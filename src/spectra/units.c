@@ -106,20 +106,24 @@ void kubelka_munk_to_reflectance(const double *values, size_t count, double *out
         out[i] = values[i] < 0 ? NAN : 1 / (1 + values[i] + sqrt(values[i] * (values[i] + 2)));
 }
 
-/* The steps between the means of neighbouring parts, centred and of length 1: blind to offset and tilt. */
+/* The steps between the means of neighbouring parts, less their median and scaled to length 1, so that offset
+ * and tilt do not count. Their square roots keep one saturated peak from outweighing all else. */
 static void slopes_of(const double *values, size_t bands, size_t parts, double *slopes)
 {
-    double before = 0, squares = 0;
+    double before = 0, total = 0, sorted[SHAPE_PARTS];
     for (size_t p = 0; p < parts; p++) {
         size_t first = p * bands / parts, end = (p + 1) * bands / parts;
-        double sum = 0;
-        for (size_t b = first; b < end; b++) sum += values[b];
-        if (p > 0) slopes[p - 1] = sum / (double)(end - first) - before;
-        before = sum / (double)(end - first);
+        double mean = 0;
+        for (size_t b = first; b < end; b++) mean += values[b];
+        mean /= (double)(end - first);
+        if (p > 0) slopes[p - 1] = sorted[p - 1] = mean - before;
+        before = mean;
     }
-    double mean = mean_of(slopes, parts - 1);
-    for (size_t p = 0; p + 1 < parts; p++) squares += (slopes[p] - mean) * (slopes[p] - mean);
-    for (size_t p = 0; p + 1 < parts; p++) slopes[p] = squares > 0 ? (slopes[p] - mean) / sqrt(squares) : 0;
+    sort_numbers(sorted, parts - 1);
+    double median = quantile_of_sorted(sorted, parts - 1, 0.5);
+    for (size_t p = 0; p + 1 < parts; p++) total += fabs(slopes[p] -= median);
+    for (size_t p = 0; p + 1 < parts; p++)
+        slopes[p] = total > 0 ? copysign(sqrt(fabs(slopes[p]) / total), slopes[p]) : 0;
 }
 
 library_shape shape_of_library(const loam_spectra *library)
