@@ -6,6 +6,9 @@
 #include "model/learner.h"
 #include "model/library.h"
 
+/* In the store: the loam_signal that the library's files held, if they were converted. */
+#define STORED_SIGNAL "stored_signal"
+
 /* The properties that have the same gaps, and their learner. */
 typedef struct {
     training_set data;

@@ -28,6 +28,13 @@ loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model
                               .method = model->recipe.gathering.method,
                               .needs_unit = true,
                               .library = model->library.spectra};
+    shelf learned = {.store = model->learned};
+    if (shelf_has(&learned, STORED_SIGNAL)) {
+        stored_matrix stored;
+        TRY(shelf_get(ctx, &learned, STORED_SIGNAL, 1, 1, &stored));
+        if (*stored.values >= 0 && *stored.values <= LOAM_SIGNAL_TRANSMITTANCE_PERCENT)
+            request.library_stored_as = (loam_signal)*stored.values;
+    }
     return spectra_gather(ctx, owner, source, &request, out);
 }
 

@@ -124,6 +124,9 @@ loam_status loam_train(loam_context *ctx, loam_source *source, const loam_table 
     library_inputs inputs = {.source = source, .sheets = sheets, .sheet_count = sheet_count};
     TRY(library_load(ctx, &model->memory, &model->recipe, &inputs, &model->library));
     TRY(learn(ctx, model));
+    if (source->stored_as != model->library.spectra->grid.signal)
+        TRY(shelf_put(ctx, &(shelf){.store = model->learned}, STORED_SIGNAL, 1, 1,
+                      &(double){source->stored_as}));
     *out = pool_disown(&scratch, model);
     return LOAM_OK;
 }
