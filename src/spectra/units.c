@@ -30,15 +30,18 @@ double share_covered(const spectral_grid *grid, loam_axis_unit unit, const spect
     return common > 0 ? common / (axis_high(wanted) - axis_low(wanted)) : 0;
 }
 
-/* Soils absorb near 3400 cm-1 (water and hydroxyl) and hardly at 3900. A dip there is not absorbance. */
-static bool dips_at_hydroxyl(const spectral_grid *grid, const double *values, size_t stride)
+/* Soils absorb near 3400 cm-1 (water and hydroxyl) and hardly at 3900. So absorbance is clearly higher
+ * there, which gives 1, and reflectance or transmittance lower, which gives -1. In doubt it is 0. */
+static int hydroxyl_band(const spectral_grid *grid, const double *values, size_t stride)
 {
     double band = 0, clear = 0, in_band = 0, in_clear = 0;
     for (size_t b = 0; b < grid->bands; b += stride) {
         if (fabs(grid->axis[b] - 3400) <= 150) band += values[b], in_band++;
         if (fabs(grid->axis[b] - 3900) <= 100) clear += values[b], in_clear++;
     }
-    return in_band > 0 && in_clear > 0 && band / in_band < 0.7 * clear / in_clear;
+    if (in_band == 0 || in_clear == 0) return 0;
+    if (band / in_band < 0.7 * clear / in_clear) return -1;
+    return clear / in_clear < 0.7 * band / in_band ? 1 : 0;
 }
 
 signal_level level_of(const spectral_grid *grid, const double *values)
@@ -57,7 +60,7 @@ signal_level level_of(const spectral_grid *grid, const double *values)
     if (10 * over_ceiling > seen) return LEVEL_PERCENT;
     if (2 * dark > seen) return LEVEL_UNCLEAR;
     if (40 * over_one <= seen && 10 * negative <= seen) return LEVEL_FRACTION;
-    return dips_at_hydroxyl(grid, values, stride) ? LEVEL_UNCLEAR : LEVEL_ABSORBANCE;
+    return hydroxyl_band(grid, values, stride) < 0 ? LEVEL_UNCLEAR : LEVEL_ABSORBANCE;
 }
 
 /* Counts the levels of scans spread over the batch, and returns how many it looked at. */
@@ -69,12 +72,25 @@ static size_t count_levels(const loam_spectra *scans, size_t levels[LEVEL_KINDS]
     return seen;
 }
 
+/* Weak absorbance, as of ATR scans, lies from 0 to 1 like reflectance, but shows in its shape. */
+static bool rises_at_hydroxyl(const loam_spectra *scans)
+{
+    size_t seen = 0, rising = 0;
+    for (size_t row = 0; row < scans->count; row += 1 + scans->count / MOST_SAMPLED_SCANS, seen++) {
+        int band = hydroxyl_band(&scans->grid, spectrum_at(scans, row), 1);
+        if (band < 0) return false;
+        rising += band > 0;
+    }
+    return 2 * rising > seen;
+}
+
 loam_signal guess_signal(const loam_spectra *scans)
 {
     size_t levels[LEVEL_KINDS] = {0}, seen = count_levels(scans, levels);
     if (2 * levels[LEVEL_PERCENT] > seen) return LOAM_SIGNAL_REFLECTANCE_PERCENT;
     size_t contrary = levels[LEVEL_UNCLEAR] + levels[LEVEL_PERCENT] + levels[LEVEL_COUNTS];
     bool absorbs = 20 * levels[LEVEL_ABSORBANCE] > seen && levels[LEVEL_ABSORBANCE] > 2 * contrary;
+    absorbs |= levels[LEVEL_FRACTION] + levels[LEVEL_ABSORBANCE] == seen && rises_at_hydroxyl(scans);
     return absorbs ? LOAM_SIGNAL_ABSORBANCE : LOAM_SIGNAL_UNKNOWN;
 }
 

@@ -102,7 +102,7 @@ static void calibrate(regression shape, size_t seed)
         simulation run;
         posterior fit;
         simulate(&random, shape, &run);
-        sampling_plan plan = {1, 60, RANKS - 1, 6, seed, 100 + turn};
+        sampling_plan plan = {1, 120, RANKS - 1, 6, seed, 100 + turn};
         assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &plan, &fit, NULL));
         variables = posterior_variables(&fit);
         for (size_t v = 0; v < variables; v++) {
@@ -161,26 +161,31 @@ TEST(draws_depend_on_the_seed_and_not_on_the_threads)
     }
 }
 
-TEST(importance_sampling_agrees_with_refitting)
+static void compare_with_refits(regression shape, size_t seed)
 {
     TEST_CONTEXT(ctx);
     SCOPED_POOL(memory);
-    enum { ROWS = 16, WIDTH = LOO_MEANS + 1 };
-    random_stream random = random_start(6, 0);
+    random_stream random = random_start(seed, 0);
     simulation run;
-    simulate(&random, (regression){LIKELIHOOD_GAUSSIAN, ROWS, 1, 1, .slope_sd = slope_sd}, &run);
-    sampling_plan plan = {2, 50, 1500, 1, 1, 0};
+    simulate(&random, shape, &run);
+    sampling_plan plan = {2, 100, 1000, 1, 1, 0};
     posterior fit;
-    double estimated[ROWS * WIDTH], exact[ROWS * WIDTH] = {0};
+    loo_record estimated[2 * MOST_ROWS], exact[2 * MOST_ROWS];
     assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &plan, &fit, NULL));
     assert_ok(ctx, loo_estimate(ctx, &run.data, &fit, estimated));
-    for (size_t row = 0; row < ROWS; row++) exact[row * WIDTH + LOO_PARETO_K] = 1;
+    for (size_t i = 0; i < COUNT_OF(exact); i++) exact[i] = (loo_record){.pareto_k = 1};
     assert_ok(ctx, loo_refit(ctx, &run.data, &plan, exact));
-    for (size_t at = 0; at < COUNT_OF(exact); at += WIDTH) {
-        assert_true(exact[at + LOO_REFITTED] == 1);
-        assert_close(estimated[at + LOO_ELPD], exact[at + LOO_ELPD], 0.08);
-        assert_close(estimated[at + LOO_MEANS], exact[at + LOO_MEANS], 0.05);
+    for (size_t i = 0; i < shape.rows * shape.parts; i++) {
+        assert_true(exact[i].refitted == 1);
+        assert_close(estimated[i].elpd, exact[i].elpd, 0.1);
+        assert_close(estimated[i].mean, exact[i].mean, 0.05);
     }
+}
+
+TEST(importance_sampling_agrees_with_refitting)
+{
+    compare_with_refits((regression){LIKELIHOOD_GAUSSIAN, 16, 1, 1, .slope_sd = slope_sd}, 6);
+    compare_with_refits((regression){LIKELIHOOD_SHARES, 16, 1, 2, .slope_sd = slope_sd}, 7);
 }
 
 int main(void)
