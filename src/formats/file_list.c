@@ -1,6 +1,7 @@
 #include "formats/file_list.h"
 
 #include <fts.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -15,17 +16,18 @@ typedef struct {
     pool *owner, *names;
     listed_file *files;
     size_t count, room, repeats;
-    name_index seen;
-    size_t ignored_count; /* The first entries of `seen`. */
+    name_index seen, ignored;
 } listing;
 
-/* Numbers a file or folder, whatever name it is reached by. */
-static size_t identify(listing *list, const struct stat *about)
+enum { KEY_SIZE = 48 + NAME_MAX };
+
+/* Tells a file or folder whatever path it is reached by. Links of different names stay apart: they give
+ * different ids. */
+static const char *identity(char key[KEY_SIZE], const struct stat *about, const char *name)
 {
-    char key[48];
-    snprintf(key, sizeof key, "%llx:%llx", (unsigned long long)about->st_dev,
-             (unsigned long long)about->st_ino);
-    return name_index_add(&list->seen, key);
+    snprintf(key, KEY_SIZE, "%llx:%llx:%s", (unsigned long long)about->st_dev,
+             (unsigned long long)about->st_ino, name);
+    return key;
 }
 
 /* `about` is NULL for an entry that cannot be examined: reading it will say why. */
@@ -70,12 +72,17 @@ static loam_status add_entry(loam_context *ctx, listing *list, FTS *walk, FTSENT
     if (kind == FTS_DP || kind == FTS_DC || (kind == FTS_DEFAULT && !is_given)) return LOAM_OK;
     bool is_examined = kind == FTS_F || kind == FTS_D || kind == FTS_DEFAULT;
     if (is_examined) {
-        size_t known = list->seen.count, number = identify(list, entry->fts_statp);
+        char key[KEY_SIZE];
+        if (!is_given && name_index_find(&list->ignored, identity(key, entry->fts_statp, "")) != NOT_FOUND)
+            return LOAM_OK;
+        size_t known = list->seen.count;
+        size_t number = name_index_add(
+            &list->seen, identity(key, entry->fts_statp, kind == FTS_D ? "" : basename(entry->fts_path)));
         if (number == NOT_FOUND) return OUT_OF_MEMORY(ctx);
-        bool is_repeat = number < known && number >= list->ignored_count;
+        bool is_repeat = number < known;
         list->repeats += is_repeat;
         if (is_repeat && kind == FTS_D) fts_set(walk, entry, FTS_SKIP);
-        if (is_repeat || kind == FTS_D || (number < known && !is_given)) return LOAM_OK;
+        if (is_repeat || kind == FTS_D) return LOAM_OK;
     }
     return add_file(list, entry->fts_path, is_examined ? entry->fts_statp : NULL) ? LOAM_OK
                                                                                   : OUT_OF_MEMORY(ctx);
@@ -103,11 +110,15 @@ loam_status list_files(loam_context *ctx, pool *owner, const char *const *paths,
                        const char *const *ignored, listed_file **out, size_t *found)
 {
     SCOPED_POOL(scratch);
-    listing list = {.owner = owner, .names = pool_object(owner, sizeof(pool)), .seen.owner = &scratch};
+    listing list = {.owner = owner,
+                    .names = pool_object(owner, sizeof(pool)),
+                    .seen.owner = &scratch,
+                    .ignored.owner = &scratch};
     if (!list.names) return OUT_OF_MEMORY(ctx);
+    char key[KEY_SIZE];
     for (struct stat about; *ignored; ignored++)
-        if (stat(*ignored, &about) == 0 && S_ISREG(about.st_mode)) identify(&list, &about);
-    list.ignored_count = list.seen.count;
+        if (stat(*ignored, &about) == 0 && S_ISREG(about.st_mode))
+            name_index_add(&list.ignored, identity(key, &about, ""));
     for (size_t i = 0; i < count; i++) TRY(add_path(ctx, &list, paths[i]));
     if (list.repeats)
         note(ctx, "%zu file%s or folder%s reached twice, and read once", list.repeats, plural(list.repeats),

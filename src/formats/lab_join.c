@@ -21,7 +21,7 @@ typedef struct {
     sheet_match *sheets;
     bool **used; /* [sheet][row]: it has a spectrum and meets the conditions. */
     bool *matched;
-    bool are_own;
+    bool are_own, has_several_files;
 } joining;
 
 static loam_status refuse_column(loam_context *ctx, const joining *join, const char *name)
@@ -191,6 +191,40 @@ static loam_status match_all(loam_context *ctx, joining *join, const loam_source
     return LOAM_OK;
 }
 
+/* Two libraries that both number their soils from 1 must not be averaged into one. Each then has its own
+ * table and sheet, and the sheets disagree on most of the ids that they share. */
+static loam_status check_namesakes(loam_context *ctx, const joining *join, const sheet_values *parts,
+                                   const char *name)
+{
+    enum { LEAST_SHARED_IDS = 3 };
+    SCOPED_POOL(scratch);
+    struct {
+        const sheet_values *part;
+        double value;
+    } *firsts = pool_alloc(&scratch, join->count, sizeof *firsts);
+    if (!firsts) return OUT_OF_MEMORY(ctx);
+    for (size_t s = 0; s < join->sheet_count; s++) {
+        size_t shared = 0, far = 0, example = 0;
+        for (size_t row = 0; row < parts[s].count; row++) {
+            double value = parts[s].values[row];
+            size_t i = join->sheets[s].spectrum[row];
+            if (isnan(value)) continue;
+            if (!firsts[i].part) firsts[i].part = &parts[s], firsts[i].value = value;
+            shared += firsts[i].part != &parts[s];
+            if (firsts[i].part != &parts[s] && fabs(value - firsts[i].value) > 0.1 * fabs(value) &&
+                far++ == 0)
+                example = i;
+        }
+        if (shared >= LEAST_SHARED_IDS && 2 * far > shared)
+            return FAIL(ctx, LOAM_ERROR_INPUT,
+                        "%s and %s seem to use the same ids for different soils: %s differs for %zu of the "
+                        "%zu that they share, such as '%s'; give each library ids of its own",
+                        firsts[example].part->sheet, parts[s].sheet, name, far, shared,
+                        join->ids.names[example]);
+    }
+    return LOAM_OK;
+}
+
 /* The mean of each spectrum's values in every sheet. */
 static loam_status join_property(loam_context *ctx, pool *owner, const joining *join, const char *name,
                                  double *means, const char **unit)
@@ -212,6 +246,7 @@ static loam_status join_property(loam_context *ctx, pool *owner, const joining *
         TRY(column_numbers(ctx, &scratch, sheet, column, join->used[s], &parts[s].values, &parts[s].unit));
     }
     TRY(merge_units(ctx, name, parts, join->sheet_count, unit));
+    if (join->has_several_files) TRY(check_namesakes(ctx, join, parts, name));
     if (!(*unit = pool_text(owner, *unit))) return OUT_OF_MEMORY(ctx);
 
     size_t repeat_count = 0;
@@ -268,7 +303,10 @@ loam_status lab_join(loam_context *ctx, pool *owner, const loam_source *source, 
                      const lab_request *request, lab_values *out)
 {
     SCOPED_POOL(scratch);
-    joining join = {.scratch = &scratch, .request = request, .ids.owner = &scratch};
+    joining join = {.scratch = &scratch,
+                    .request = request,
+                    .ids.owner = &scratch,
+                    .has_several_files = source->has_several_files};
     size_t count = spectra->count, *id_of_row = POOL_NEW(&scratch, size_t, count);
     for (size_t row = 0; id_of_row && row < count; row++)
         id_of_row[row] = name_index_add(&join.ids, spectra->ids[row]);

@@ -1,17 +1,24 @@
 /* Collecting gridded batches, and averaging replicates. */
 #include "spectra/gather.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/name_index.h"
 #include "base/statistics.h"
 
 typedef struct {
+    size_t scans;
+    const char *origin; /* Of its first scan. */
+    bool is_from_table, is_scattered;
+} sample_tally;
+
+typedef struct {
     pool *scratch;
     loam_spectra *sums; /* Its arrays grow in place, so that no second copy is needed. */
     name_index ids;
-    size_t *scan_counts, room, scans, first_band, end_band;
+    sample_tally *samples;
+    const char *scattered[3]; /* The first id that is in two places, and the places. */
+    size_t scattered_count, room, scans, first_band, end_band;
     bool keeps_replicates;
 } collection;
 
@@ -22,8 +29,29 @@ static bool make_room(collection *all, size_t more)
     all->room = max_size(2 * all->room, sums->count + more);
     sums->values = pool_resize(&sums->memory, sums->values, all->room, sums->grid.bands * sizeof(double));
     sums->ids = pool_resize(&sums->memory, sums->ids, all->room, sizeof *sums->ids);
-    all->scan_counts = pool_resize(all->scratch, all->scan_counts, all->room, sizeof *all->scan_counts);
-    return sums->values && sums->ids && all->scan_counts;
+    all->samples = pool_resize(all->scratch, all->samples, all->room, sizeof *all->samples);
+    return sums->values && sums->ids && all->samples;
+}
+
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) : 0;
+}
+
+/* Two tables, or two folders, may use one id for different soils. */
+static void watch_origin(collection *all, size_t row, const gridded_batch *batch)
+{
+    sample_tally *sample = &all->samples[row];
+    if (sample->is_scattered || sample->origin == batch->origin) return;
+    size_t length = folder_length(batch->origin);
+    sample->is_scattered = sample->is_from_table || batch->scans.count > 1 ||
+                           length != folder_length(sample->origin) ||
+                           strncmp(sample->origin, batch->origin, length) != 0;
+    if (!sample->is_scattered || all->scattered_count++ > 0) return;
+    all->scattered[0] = all->sums->ids[row];
+    all->scattered[1] = sample->origin;
+    all->scattered[2] = batch->origin;
 }
 
 static loam_status collect(loam_context *ctx, void *state, const gridded_batch *batch)
@@ -44,11 +72,12 @@ static loam_status collect(loam_context *ctx, void *state, const gridded_batch *
         const double *scan = spectrum_at(&batch->scans, i);
         if (row < sums->count) {
             for (size_t b = first; b < end; b++) sum[b] += scan[b];
-            all->scan_counts[row]++;
+            all->samples[row].scans++;
+            watch_origin(all, row, batch);
         } else {
             memcpy(sum + first, scan + first, (end - first) * sizeof *sum);
             sums->ids[sums->count++] = all->ids.names[id];
-            all->scan_counts[row] = 1;
+            all->samples[row] = (sample_tally){1, batch->origin, batch->scans.count > 1, false};
         }
     }
     return LOAM_OK;
@@ -60,7 +89,7 @@ static loam_status finish_means(loam_context *ctx, collection *all)
     loam_spectra *sums = all->sums;
     size_t bands = all->end_band - all->first_band;
     for (size_t row = 0; row < sums->count; row++) {
-        double *mean = sums->values + row * bands, count = (double)all->scan_counts[row];
+        double *mean = sums->values + row * bands, count = (double)all->samples[row].scans;
         if (bands < sums->grid.bands)
             memmove(mean, spectrum_at(sums, row) + all->first_band, bands * sizeof *mean);
         for (size_t b = 0; count > 1 && b < bands; b++) mean[b] /= count;
@@ -75,17 +104,21 @@ static void note_replicates(loam_context *ctx, const collection *all)
 {
     const loam_spectra *means = all->sums;
     if (all->scans == means->count) return;
+    if (all->scattered_count)
+        note(ctx, "%zu id%s in more than one table or folder, and taken for replicates, as '%s' in %s and %s",
+             all->scattered_count, all->scattered_count == 1 ? " is" : "s are", all->scattered[0],
+             all->scattered[1], all->scattered[2]);
     size_t fewest = 0, most = 0;
     for (size_t row = 1; row < means->count; row++) {
-        if (all->scan_counts[row] < all->scan_counts[fewest]) fewest = row;
-        if (all->scan_counts[row] > all->scan_counts[most]) most = row;
+        if (all->samples[row].scans < all->samples[fewest].scans) fewest = row;
+        if (all->samples[row].scans > all->samples[most].scans) most = row;
     }
     if (fewest == most)
         note(ctx, "averaged %zu scans into %zu sample%s, %zu scans each", all->scans, means->count,
-             plural(means->count), all->scan_counts[0]);
+             plural(means->count), all->samples[0].scans);
     else
         note(ctx, "averaged %zu scans into %zu samples, from %zu (%s) to %zu (%s) scans each", all->scans,
-             means->count, all->scan_counts[fewest], means->ids[fewest], all->scan_counts[most],
+             means->count, all->samples[fewest].scans, means->ids[fewest], all->samples[most].scans,
              means->ids[most]);
 }
 

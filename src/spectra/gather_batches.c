@@ -24,7 +24,7 @@ typedef struct {
 /* What is worth a note at the end. */
 typedef struct {
     size_t delivered, converted[SIGNAL_KINDS], from_kubelka_munk, other_unit, interpolated;
-    size_t judged, upside_down;
+    size_t untold, judged, upside_down;
     const char *overriding_file, *narrowing_file, *upside_down_message;
 } gather_tally;
 
@@ -64,7 +64,7 @@ static spectral_grid in_grid_unit(pool *owner, const gridding *job, const spectr
 static loam_status adopt_first_file(loam_context *ctx, gridding *job, const spectral_grid *stored)
 {
     if (!job->grid.unit) job->grid.unit = job->units.unit;
-    if (!job->grid.signal) job->grid.signal = job->units.signal;
+
     if (!job->grid.bands) {
         spectral_grid first = in_grid_unit(job->memory, job, stored);
         if (!first.axis) return OUT_OF_MEMORY(ctx);
@@ -122,7 +122,7 @@ static loam_status fit_file(loam_context *ctx, gridding *job, const scan_batch *
                     batch->other_signal, signal_name(job->grid.signal));
     TRY(plan_move(ctx, job, &batch->scans.grid));
     if (job->move.first_band > job->first_band || job->move.end_band < job->end_band)
-        job->tally.narrowing_file = pool_text(job->memory, batch->origin);
+        job->tally.narrowing_file = batch->origin;
     job->first_band = max_size(job->first_band, job->move.first_band);
     job->end_band = min_size(job->end_band, job->move.end_band);
     return LOAM_OK;
@@ -131,7 +131,8 @@ static loam_status fit_file(loam_context *ctx, gridding *job, const scan_batch *
 static loam_status start_file(loam_context *ctx, gridding *job, const scan_batch *batch)
 {
     TRY(settle_units(ctx, job->source, job->request, batch, &job->units));
-    if (job->units.overrides_option) job->tally.overriding_file = pool_text(job->memory, batch->origin);
+    if (job->units.overrides_option) job->tally.overriding_file = batch->origin;
+    if (!job->grid.signal) job->grid.signal = job->units.signal;
     if (job->end_band == 0) TRY(adopt_first_file(ctx, job, &batch->scans.grid));
     loam_status status = fit_file(ctx, job, batch);
     if (status == LOAM_ERROR_INPUT) locate_error(ctx, "%s", batch->origin);
@@ -246,6 +247,7 @@ static void count_scans(gridding *job, size_t count)
 {
     gather_tally *tally = &job->tally;
     tally->delivered += count;
+    if (!job->units.signal) tally->untold += count;
     if (job->units.is_kubelka_munk)
         tally->from_kubelka_munk += count;
     else if (converts(job))
@@ -297,6 +299,9 @@ static void note_changes(loam_context *ctx, const gridding *job)
     if (tally->from_kubelka_munk)
         note(ctx, "converted %zu scan%s from " KUBELKA_MUNK " to %s", tally->from_kubelka_munk,
              plural(tally->from_kubelka_munk), signal);
+    if (tally->untold && job->grid.signal)
+        note(ctx, "%zu scan%s left as stored, though not known to be in %s like the others; --signal tells",
+             tally->untold, tally->untold == 1 ? " was" : "s were", signal);
     if (tally->other_unit)
         note(ctx, "converted the axis of %zu scan%s to %s", tally->other_unit, plural(tally->other_unit),
              axis_unit_name(job->grid.unit));

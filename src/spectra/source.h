@@ -14,7 +14,7 @@
 /* Scans of one file, valid during the visit. How a file is cut into batches does not depend on threads. */
 typedef struct {
     loam_spectra scans;       /* The unit and signal are those that the file states, else unknown. */
-    const char *origin;       /* The file, for messages. */
+    const char *origin;       /* The file, for messages. It lasts as long as the source. */
     const char *other_signal; /* A stated signal that loam_signal lacks, such as "single channel", or NULL. */
     bool starts_file;
 } scan_batch;

@@ -204,3 +204,5 @@ def test_a_file_is_read_once_and_the_output_never(tmp_path):
     for _ in range(2):
         loamspec("read", tmp_path, "-o", tmp_path / "all.csv")
     assert len(rows(tmp_path / "all.csv")) == 2
+    os.link(tmp_path / "a.0", tmp_path / "c.0")
+    assert read(tmp_path, "--ignore", tmp_path / "all.csv").ids == ["a", "b", "c"]

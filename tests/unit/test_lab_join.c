@@ -201,6 +201,19 @@ TEST(merged_sheets_agree_in_unit_or_are_pointed_out)
     assert_noted(f, "check the units of C: its median is 2 in one.csv but 18 in two.csv");
 }
 
+TEST(libraries_that_share_ids_for_different_soils_are_refused)
+{
+    SCOPED_POOL(memory);
+    fixture *f = start(&memory);
+    f->source.has_several_files = true;
+    assert_ok(&f->ctx, add_sheet(f, "id,C\n1,1\n2,2\n3,3\n"));
+    assert_fails(&f->ctx, join(f, "1,2,3", "id,C\n1,3\n2,1\n3,2\n"), LOAM_ERROR_INPUT,
+                 "same ids for different soils");
+    f->sheets[1] = f->sheets[0];
+    assert_ok(&f->ctx, join(f, "1,2,3", NULL));
+    assert_values(f, 1, 2, 3);
+}
+
 TEST(conditions_and_labels_reach_across_sheets)
 {
     SCOPED_POOL(memory);
@@ -242,6 +255,7 @@ int main(void)
         cmocka_unit_test(numbers_in_other_columns_never_pass_for_ids),
         cmocka_unit_test(units_come_from_a_row_or_a_name),
         cmocka_unit_test(merged_sheets_agree_in_unit_or_are_pointed_out),
+        cmocka_unit_test(libraries_that_share_ids_for_different_soils_are_refused),
         cmocka_unit_test(conditions_and_labels_reach_across_sheets),
         cmocka_unit_test(a_table_of_numbers_serves_as_a_sheet),
     };
