@@ -33,6 +33,17 @@ target_link_libraries(loam_settings INTERFACE ${LOAM_DEPENDENCIES})
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.c)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM core_sources ${kernel_sources})
+
+# Makes a file's bytes part of the library, as `name` and `name_size`.
+function(embed name file)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  set(input ${PROJECT_SOURCE_DIR}/${file})
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${input} ${script}
+                     COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${name}.c -DNAME=${name} -P ${script})
+  set(core_sources ${core_sources} ${name}.c PARENT_SCOPE)
+endfunction()
+embed(peat_pack src/model/builtin/peat.bin)
+
 add_library(loam_core OBJECT ${core_sources})
 target_link_libraries(loam_core PRIVATE loam_settings)
 set_source_files_properties(src/base/context.c PROPERTIES COMPILE_DEFINITIONS LOAM_VERSION="${version}")

@@ -30,10 +30,11 @@ LOAM_API loam_status loam_model_describe(loam_context *ctx, const loam_model *mo
 /** Writes the model file (docs/model-file.md), whole or not at all. */
 LOAM_API loam_status loam_model_save(loam_context *ctx, const loam_model *model, const char *path);
 
-/** Reads a model file, refusing one that is cut off, altered or from a newer version. */
+/** Reads a model file, refusing one that is cut off, altered or from a newer version.
+ *  The paths "builtin:peat" and "builtin:hodgkins2018" give the built-in models (docs/peat.md). */
 LOAM_API loam_status loam_model_load(loam_context *ctx, const char *path, loam_model **out);
 
-/** Whether the file starts as a model file does. */
+/** Whether the file starts as a model file does, or the path starts with "builtin:". */
 LOAM_API bool loam_is_model_file(const char *path);
 
 LOAM_API void loam_model_free(loam_model *model);

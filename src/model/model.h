@@ -32,6 +32,9 @@ struct loam_model {
 loam_status model_train(loam_context *ctx, pool *owner, const model_recipe *recipe,
                         const soil_library *library, const loam_model **out);
 
+/* Trains a model that has only its recipe and library. */
+loam_status model_learn(loam_context *ctx, loam_model *model);
+
 /* Readies a model whose recipe, library, properties and store have been loaded. */
 loam_status model_open(loam_context *ctx, loam_model *model);
 

@@ -90,7 +90,7 @@ loam_status model_open(loam_context *ctx, loam_model *model)
     return build_parts(ctx, model, false);
 }
 
-static loam_status learn(loam_context *ctx, loam_model *model)
+loam_status model_learn(loam_context *ctx, loam_model *model)
 {
     const soil_library *library = &model->library;
     model->learned = store_new(&model->memory);
@@ -110,7 +110,7 @@ loam_status model_train(loam_context *ctx, pool *owner, const model_recipe *reci
     model->recipe = *recipe;
     model->library = *library;
     *out = model;
-    return learn(ctx, model);
+    return model_learn(ctx, model);
 }
 
 loam_status loam_train(loam_context *ctx, loam_source *source, const loam_table *const *sheets,
@@ -123,7 +123,7 @@ loam_status loam_train(loam_context *ctx, loam_source *source, const loam_table 
     TRY(recipe_parse(ctx, &model->memory, options, &model->recipe));
     library_inputs inputs = {.source = source, .sheets = sheets, .sheet_count = sheet_count};
     TRY(library_load(ctx, &model->memory, &model->recipe, &inputs, &model->library));
-    TRY(learn(ctx, model));
+    TRY(model_learn(ctx, model));
     if (source->stored_as != model->library.spectra->grid.signal)
         TRY(shelf_put(ctx, &(shelf){.store = model->learned}, STORED_SIGNAL, 1, 1,
                       &(double){source->stored_as}));

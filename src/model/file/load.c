@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/statistics.h"
+#include "model/builtin/builtin.h"
 #include "model/file/database.h"
 #include "model/file/format.h"
 
@@ -269,12 +270,13 @@ bool loam_is_model_file(const char *path)
 {
     unsigned char header[HEADER_SIZE];
     size_t size;
-    return read_header(path, header, &size) && starts_as_model(header, size);
+    return is_builtin_name(path) || (read_header(path, header, &size) && starts_as_model(header, size));
 }
 
 loam_status loam_model_load(loam_context *ctx, const char *path, loam_model **out)
 {
     *out = NULL;
+    if (is_builtin_name(path)) return builtin_load(ctx, path, out);
     SCOPED_POOL(scratch);
     unsigned char header[HEADER_SIZE];
     size_t size;

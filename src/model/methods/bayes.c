@@ -45,7 +45,7 @@ static void summarise(void *user, size_t row, double *draws)
 
 /* Compares a treated spectrum with the library's range in each predictor. Distances are in its sds. */
 static loam_status put_domain(loam_context *ctx, const bayes_model *model, const bool *important,
-                              const double *spectrum, loam_table *table, size_t row)
+                              const double *spectrum, loam_table *table, size_t row, size_t *extrapolated)
 {
     SCOPED_POOL(scratch);
     const char **named = POOL_NEW(&scratch, const char *, model->predictor_count);
@@ -62,6 +62,7 @@ static loam_status put_domain(loam_context *ctx, const bayes_model *model, const
         if (important[j]) named[count++] = pool_printf(&scratch, "%s (%+.2g sd)", model->names[j], beyond);
     }
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    *extrapolated += count > 0;
     table_put_number(table, row, "predictors_outside", (double)outside);
     table_put_number(table, row, "farthest_outside_sd", farthest);
     table_put_text(table, row, "important_outside",
@@ -85,6 +86,7 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
         if (!quantiles) return OUT_OF_MEMORY(ctx);
         summary wanted = {&fit->draws, {0.5, 0.5 - level / 2, 0.5 + level / 2}, quantiles};
         TRY(predictive_draws(ctx, &fit->draws, data->recipe->seed, x, treated->count, summarise, &wanted));
+        size_t extrapolated[MOST_PARTS] = {0};
         bool converged = has_converged(bayes_worst(fit));
         for (size_t cell = 0; cell < treated->count * fit->parts; cell++) {
             size_t sample = cell / fit->parts, part = cell % fit->parts;
@@ -93,10 +95,15 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
                 table_put_number(job->predictions, row, columns[c],
                                  bayes_unscale(data, fit, part, *quantiles++));
             TRY(put_domain(ctx, model, fit->important + part * model->predictor_count,
-                           spectrum_at(treated, sample), job->predictions, row));
+                           spectrum_at(treated, sample), job->predictions, row, &extrapolated[part]));
             if (!converged && !job->flaws[sample])
                 job->flaws[sample] = "the model's chains had not converged";
         }
+        for (size_t part = 0; part < fit->parts; part++)
+            if (extrapolated[part])
+                note(ctx, "%s: an important predictor is outside the library's range in %zu of %zu sample%s.",
+                     data->properties[fit->first_property + part].name, extrapolated[part], treated->count,
+                     plural(treated->count));
     }
     return LOAM_OK;
 }
