@@ -91,6 +91,8 @@ static void convert_point(const conversion *job, size_t row, double *out)
     for (size_t j = 0; j < job->kept_count; j++) squares += out[j * BUNDLE] * out[j * BUNDLE];
     double shrink = squares > 0 ? 1 / sqrt(squares) : 0;
     for (size_t j = 0; j < job->kept_count; j++) out[j * BUNDLE] *= shrink;
+    /* The library's mean has no direction; a feature of its own puts it at right angles to all. */
+    out[job->kept_count * BUNDLE] = squares > 0 ? 0 : 1;
 }
 
 static loam_status convert_points(loam_context *ctx, void *shared, size_t task, size_t worker)
@@ -129,6 +131,7 @@ static loam_status make_points(loam_context *ctx, pool *owner, distance measure,
         job.kept[job.kept_count++] = j;
     }
     *to = (points){.kind = measure.kind, .count = from.rows, .features = job.kept_count};
+    if (measure.kind == DISTANCE_COSINE) to->features++;
     if (correlates(measure.kind)) {
         size_t bands = max_size(1, job.kept_count);
         to->window = measure.size ? min_size(measure.size, bands) : bands;
