@@ -1,4 +1,4 @@
-/* How unlike two spectra are (docs/methods.md). */
+/* How unlike two spectra are (docs/local-pls.md). */
 #ifndef LOAM_LOCAL_DISSIMILARITY_H
 #define LOAM_LOCAL_DISSIMILARITY_H
 

@@ -1,4 +1,4 @@
-/* Predicting each new spectrum from a weighted-average PLS of its neighbours (docs/methods.md). */
+/* Predicting each new spectrum from a weighted-average PLS of its neighbours (docs/local-pls.md). */
 #ifndef LOAM_LOCAL_LOCAL_PLS_H
 #define LOAM_LOCAL_LOCAL_PLS_H
 

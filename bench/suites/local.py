@@ -1,0 +1,135 @@
+"""Local PLS beside resemble and lwpls: LUCAS predicts NEON's carbon, from the CSV files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from harness import BUILD, PEERS, PROGRAM, SETS, print_table, r_package, timed
+
+LIBRARY = SETS / "mir-lucas-woodwell" / "spectra.csv"
+LAB = SETS / "mir-lucas-woodwell" / "samples.csv"
+NEW = SETS / "mir-neon-woodwell" / "spectra.csv"
+NEW_COUNT = 333
+PROPERTY = "organic_carbon_g_kg"
+
+
+@dataclass
+class Work:
+    name: str
+    spacing: float = 16
+    k: str = "150:500:10"
+    components: str = "5:30"
+    modified: bool = False
+    peer_samples: int = NEW_COUNT  # Where the peer is very slow it gets the first few, and is scaled up.
+
+
+RECIPE = Work("The published recipe, 197 bands")
+ONE_SIZE = Work("One k of 100, 15 components", k="100", components="5:15")
+WORKS = [
+    RECIPE,
+    Work("The same at 700 bands", spacing=4.75, peer_samples=16),
+    Work("The same at 1,700 bands", spacing=1.982, peer_samples=8),
+    Work("The recipe with modified PLS", modified=True, peer_samples=16),
+    ONE_SIZE,
+]
+
+
+def ours(work: Work, folder: Path, threads: int = 1, kernels: str = "", repeats: int = 5) -> float:
+    """Both commands, from the start of each process to its end."""
+    program = ["env", f"LOAMSPEC_KERNELS={kernels}", PROGRAM] if kernels else [PROGRAM]
+    model, common = folder / "lucas.loam", ["--threads", threads, "--quiet"]
+    recipe = ["--preset", "summerauer2021", "--k", work.k, "--components", work.components]
+    recipe += ["--steps", f"resample:4000:600:{work.spacing},savgol:2:2:17,msc"]
+    recipe += ["--pls", "modified" if work.modified else "standard"]
+    train = [*program, "train", LIBRARY, "--lab", LAB, "--property", PROPERTY, *recipe, *common, "-o", model]
+    predict = [*program, "predict", model, NEW, *common, "-o", folder / "neon.csv"]
+    return sum(timed(command, threads, repeats).wall for command in (train, predict))
+
+
+def peer_seconds(method: str, work: Work, library: Path, new: Path) -> tuple[float, float]:
+    """Reading with pretreatment, and the work itself. R's start-up is not counted."""
+    script = ["Rscript", PEERS / "local.R", method, library, LAB, new, PROPERTY]
+    reading, working = timed([*script, work.spacing, work.k, work.components, 1]).output.split()
+    return float(reading), float(working)
+
+
+def peer(method: str, work: Work, folder: Path) -> float:
+    part = folder / "part.csv"
+    part.write_text("".join(NEW.read_text().splitlines(keepends=True)[: work.peer_samples + 1]))
+    reading, working = peer_seconds(method, work, LIBRARY, part)
+    return reading + working * NEW_COUNT / work.peer_samples
+
+
+def correlation_row(folder: Path) -> list[object]:
+    """The library is simulated: 10,000 random mixtures of two LUCAS spectra."""
+    gridded, mixed = folder / "gridded.csv", folder / "mixed.csv"
+    timed([PROGRAM, "preprocess", LIBRARY, "--steps", "resample:4000:600:16", "-o", gridded])
+    header = gridded.read_text().partition("\n")[0]
+    real = np.loadtxt(gridded, delimiter=",", skiprows=1, usecols=range(1, header.count(",") + 1))
+    random = np.random.default_rng(1)
+    first, second = real[random.integers(len(real), size=(2, 10_000))]
+    mixtures = first + random.uniform(size=(10_000, 1)) * (second - first)
+    np.savetxt(mixed, np.c_[np.arange(10_000), mixtures], "%.7g", ",", header=header, comments="")
+    theirs = peer_seconds("correlation", RECIPE, mixed, NEW)[1]
+    own = min(float(timed([BUILD / "bench" / "time_correlation", mixed, NEW]).output) for _ in range(3))
+    return ["Moving correlation alone, 10,000 by 333", "all", theirs, own, theirs / own]
+
+
+def kernel_rates() -> dict[str, dict[str, float]]:
+    rates: dict[str, dict[str, float]] = {}
+    for line in timed([BUILD / "bench" / "time_kernels"]).output.splitlines():
+        kernel, instructions, rate = line.split()
+        rates.setdefault(kernel, {})[instructions] = float(rate)
+    return rates
+
+
+def print_kernels(folder: Path, resemble: float) -> None:
+    rates = kernel_rates()
+    # Without fused multiply-adds the tile that measures the peak is short of registers, and proves nothing.
+    peak = {name: rate for name, rate in rates["peak"].items() if name != "baseline"}
+    rows: list[list[object]] = [
+        [kernel.replace("_", " "), *(f"{rate[name]:.0f} ({rate[name] / peak[name]:.0%})" for name in peak)]
+        for kernel, rate in rates.items()
+    ]
+    print_table("Kernels: GFLOP/s, and share of the peak", ["Kernel", *peak], rows)
+    seconds = {name: ours(RECIPE, folder, kernels=name, repeats=3) for name in rates["peak"]}
+    rows = [[name, own, resemble / own] for name, own in seconds.items()]
+    print_table("The recipe by instruction set", ["Kernels", "loamspec, s", "Times resemble"], rows)
+
+
+def run(folder: Path) -> None:
+    versions = {name: r_package(name) for name in ("prospectr", "resemble", "lwpls")}
+    rows: list[list[object]] = []
+    times = {}
+    for work in WORKS:
+        theirs = peer("mpls" if work.modified else "simpls", work, folder)
+        own = ours(work, folder, repeats=5 if work.spacing == RECIPE.spacing else 1)
+        times[work.name] = theirs, own
+        rows.append(
+            [
+                work.name,
+                "all" if work.peer_samples == NEW_COUNT else work.peer_samples,
+                theirs,
+                own,
+                theirs / own,
+            ]
+        )
+    rows.append(correlation_row(folder))
+    header = ["Work", "Samples timed in R", "resemble, s", "loamspec, s", "Times faster"]
+    print_table(f"One core, beside resemble {versions['resemble']}", header, rows)
+
+    if versions["lwpls"]:
+        rows = []
+        for work in RECIPE, ONE_SIZE:
+            theirs, (resemble, own) = peer("lwpls", work, folder), times[work.name]
+            rows.append([work.name, theirs, own, theirs / own, "lwpls" if theirs < resemble else "resemble"])
+        header = ["Work", "lwpls, s", "loamspec, s", "Times faster", "Fastest peer"]
+        print_table(
+            f"One core, beside lwpls {versions['lwpls']} (as many fits, by its own method)", header, rows
+        )
+    else:
+        print("\nlwpls did not install, so resemble is the only peer.")
+
+    one, two = ours(RECIPE, folder), ours(RECIPE, folder, threads=2)
+    print_table("Threads, on the recipe", ["One, s", "Two, s", "Times faster"], [[one, two, one / two]])
+    print_kernels(folder, times[RECIPE.name][0])
