@@ -176,14 +176,22 @@ size_t points_stride(const points *set)
 loam_status points_compare(loam_context *ctx, const points *from, size_t first, size_t count,
                            const points *to, double *out)
 {
+    return points_compare_range(ctx, from, first, count, to, 0, points_stride(to), out);
+}
+
+loam_status points_compare_range(loam_context *ctx, const points *from, size_t first, size_t count,
+                                 const points *to, size_t to_first, size_t stride, double *out)
+{
     const pairs_kernels *pairs = KERNELS(ctx, pairs);
-    size_t stride = points_stride(to);
     for (size_t done = 0, step; done < count; done += step) {
         step = (first + done) % BUNDLE == 0 ? count - done : 1;
-        pairing job = {
-            to->features,       to->window, from->values + bundle_offset(first + done, to->features),
-            to->values,         step,       stride,
-            out + done * stride};
+        pairing job = {to->features,
+                       to->window,
+                       from->values + bundle_offset(first + done, to->features),
+                       to->values + bundle_offset(to_first, to->features),
+                       step,
+                       stride,
+                       out + done * stride};
         (to->window ? pairs->moving_correlation : pairs->euclidean)(&job);
     }
     /* The points have length 1, so their distance is the chord of their angle. */

@@ -47,6 +47,11 @@ loam_status points_of_scores(loam_context *ctx, pool *owner, matrix_view scores,
  * `count` rows of points_stride(to) values. Runs on the calling thread; fastest for POINTS_AT_ONCE. */
 loam_status points_compare(loam_context *ctx, const points *from, size_t first, size_t count,
                            const points *to, double *out);
+
+/* Likewise to the `stride` points from `to_first` only; both are multiples of BUNDLE and of the kernels'
+ * lanes. */
+loam_status points_compare_range(loam_context *ctx, const points *from, size_t first, size_t count,
+                                 const points *to, size_t to_first, size_t stride, double *out);
 size_t points_count(const points *set);
 size_t points_stride(const points *set);
 

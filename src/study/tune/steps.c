@@ -259,6 +259,7 @@ loam_status loam_tune_steps(loam_context *ctx, loam_source *source, const loam_t
     library_inputs inputs = {.source = source, .sheets = sheets, .sheet_count = sheet_count};
     TRY(read_options(ctx, &scratch, options, &job));
     TRY(load_library(ctx, &scratch, &inputs, options, &job, &recipe, &library));
+    recipe.gathering.library_stored_as = source->stored_as;
     TRY(prepare_spectra(ctx, &scratch, library.spectra, recipe.gathering, new_spectra, &job));
     if (!job.count) TRY(add_usual_candidates(ctx, &scratch, &job, job.data.library->grid.bands));
     TRY(prepare_values(ctx, &scratch, &library, option_text(options, "folds"), recipe.seed, &job));

@@ -3,8 +3,8 @@
 
 #include "base/statistics.h"
 #include "loamspec/study.h"
-#include "local/neighbours.h"
 #include "model/working_grid.h"
+#include "study/tune/nearest.h"
 #include "study/tune/rating.h"
 
 const loam_option_info *loam_tune_window_options(void)
@@ -26,6 +26,7 @@ typedef struct {
     loam_spectra *treated;
     const size_t *groups;
     size_t *windows, window_count;
+    neighbour *nearest; /* [window][row] */
 } window_search;
 
 static loam_status read_windows(loam_context *ctx, pool *owner, loam_options options, window_search *job)
@@ -92,16 +93,8 @@ static loam_status rate_window(loam_context *ctx, const window_search *job, size
     SCOPED_POOL(scratch);
     const soil_library *library = &job->library;
     size_t rows = job->treated->count;
-    distance measure = {DISTANCE_MOVING_CORRELATION, job->windows[index]};
-    shelf learned = {.store = store_new(&scratch)};
-    neighbour *nearest = POOL_NEW(&scratch, neighbour, rows);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    const points *set;
-    TRY(distance_fit(ctx, measure, &(distance_library){.spectra = job->treated}, &learned));
-    TRY(points_new(ctx, &scratch, measure, &learned, job->treated, &set));
-    TRY(neighbours_within(ctx, set, job->groups, nearest));
-
-    table_put_number(table, index, "window", (double)measure.size);
+    const neighbour *nearest = job->nearest + index * rows;
+    table_put_number(table, index, "window", (double)job->windows[index]);
     double sum = 0;
     for (size_t p = 0; p < library->property_count; p++) {
         const double *values = library->values[p];
@@ -125,6 +118,10 @@ loam_status loam_tune_window(loam_context *ctx, loam_source *source, const loam_
     window_search job;
     library_inputs inputs = {.source = source, .sheets = sheets, .sheet_count = sheet_count};
     TRY(prepare(ctx, &scratch, &inputs, options, &job));
+    job.nearest = POOL_NEW(&scratch, neighbour, job.window_count * job.treated->count);
+    if (!job.nearest) return OUT_OF_MEMORY(ctx);
+    TRY(nearest_by_windows(ctx, job.treated, job.groups, job.windows, job.window_count, job.nearest));
+
     loam_result *result = result_new(&scratch);
     loam_table *table = result_table(result, "windows");
     size_t best = 0;

@@ -368,6 +368,7 @@ loam_status loam_validate_on(loam_context *ctx, loam_source *source, const loam_
     soil_library samples;
     TRY(start(ctx, &scratch, (library_inputs){.source = source, .sheets = sheets, .sheet_count = sheet_count},
               options, true, &plan, &run));
+    run.recipe.gathering.library_stored_as = source->stored_as;
     TRY(load_test_set(
         ctx, &scratch, &run, &plan,
         &(library_inputs){.source = test, .sheets = test_sheets, .sheet_count = test_sheet_count}, &samples));
