@@ -33,7 +33,7 @@ static char *reserve(text_buffer *buffer, size_t more)
     return buffer->bytes + buffer->size;
 }
 
-/* Each of the next two ends its cells with commas. */
+/* Each of the next three ends its cells with commas. */
 static void put_text(text_buffer *buffer, const char *text)
 {
     size_t length = strlen(text), room = 2 * length + 4;
@@ -56,15 +56,18 @@ static void put_text(text_buffer *buffer, const char *text)
 static void put_numbers(text_buffer *buffer, const double *values, size_t count, int digits)
 {
     char *to = reserve(buffer, count * NUMBER_WIDTH + DECIMAL_ROOM);
+    if (to) buffer->size = (size_t)(decimal_write_run(to, values, count, digits) - buffer->bytes);
+}
+
+/* Infinity is spelt as R and Python read it. */
+static void put_number(text_buffer *buffer, double value, int digits)
+{
+    char *to = reserve(buffer, DECIMAL_ROOM);
     if (!to) return;
-    for (size_t i = 0; i < count; i++) {
-        if (isfinite(values[i]))
-            to = decimal_write(to, values[i], digits);
-        else if (isinf(values[i]))
-            to = stpcpy(to, values[i] > 0 ? "Inf" : "-Inf");
-        *to++ = ',';
-    }
-    buffer->size = (size_t)(to - buffer->bytes);
+    if (isfinite(value)) to = decimal_write(to, value, digits_for(value, digits));
+    if (isinf(value)) to = stpcpy(to, value > 0 ? "Inf" : "-Inf");
+    *to = ',';
+    buffer->size = (size_t)(to + 1 - buffer->bytes);
 }
 
 /* Line 0 is the header. */
@@ -150,7 +153,7 @@ static void put_table_line(text_buffer *buffer, const void *data, size_t line, i
         else if (column->texts)
             put_text(buffer, column->texts[line - 1] ? column->texts[line - 1] : "");
         else
-            put_numbers(buffer, &column->numbers[line - 1], 1, digits_for(column->numbers[line - 1], digits));
+            put_number(buffer, column->numbers[line - 1], digits);
     }
 }
 

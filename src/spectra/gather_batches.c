@@ -5,15 +5,15 @@
 #include "base/statistics.h"
 #include "spectra/gather_units.h"
 
-enum { ROWS_PER_TASK = 8, SIGNAL_KINDS = LOAM_SIGNAL_TRANSMITTANCE_PERCENT + 1 };
+enum { ROWS_PER_TASK = 8, KEPT_MOVES = 8, SIGNAL_KINDS = LOAM_SIGNAL_TRANSMITTANCE_PERCENT + 1 };
 
 /* Soils of any kind agree with a soil library above 0, and upside down below it. Noise lies on either side,
  * so one scan stops a run only if it is plainly so, and a weaker sign must be in most scans. */
 static const double PLAINLY_UPSIDE_DOWN = -0.5, LIKELY_UPSIDE_DOWN = -0.15;
 
-/* The move from one stored axis to the grid, kept for as long as files share that axis. */
+/* The move from one stored axis to the grid. It costs more to plan than to apply, so a few are kept. */
 typedef struct {
-    pool *memory;
+    pool memory;
     spectral_grid stored;
     const resampler *plan;
     size_t first_band, end_band;     /* Of the grid. */
@@ -42,7 +42,8 @@ typedef struct {
 
     file_units units;
     bool skips_file;
-    axis_move move;
+    axis_move *move, *moves[KEPT_MOVES];
+    size_t moves_made;
 
     const scan_batch *batch;
     double *converted, *gridded, *agreements;
@@ -79,16 +80,13 @@ static loam_status adopt_first_file(loam_context *ctx, gridding *job, const spec
 
 static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_grid *stored)
 {
-    axis_move *move = &job->move;
-    if (move->plan && move->stored.bands == stored->bands && move->stored.unit == job->units.unit &&
-        memcmp(move->stored.axis, stored->axis, stored->bands * sizeof(double)) == 0)
-        return LOAM_OK;
-    pool_free(move->memory);
-    *move = (axis_move){.memory = move->memory, .stored = *stored, .end_band = job->grid.bands};
+    axis_move *move = job->move = job->moves[job->moves_made++ % KEPT_MOVES];
+    pool_free(&move->memory);
+    *move = (axis_move){.stored = *stored, .end_band = job->grid.bands};
     move->stored.unit = job->units.unit;
-    move->stored.axis = pool_copy(move->memory, stored->axis, stored->bands, sizeof(double));
-    spectral_grid from = in_grid_unit(move->memory, job, stored), to = job->grid;
-    if (move->memory->failed) return OUT_OF_MEMORY(ctx);
+    move->stored.axis = pool_copy(&move->memory, stored->axis, stored->bands, sizeof(double));
+    spectral_grid from = in_grid_unit(&move->memory, job, stored), to = job->grid;
+    if (move->memory.failed) return OUT_OF_MEMORY(ctx);
     if (axis_first_disorder(from.axis, from.bands) < from.bands)
         return FAIL(ctx, LOAM_ERROR_INPUT, "bands at or below 0 cannot be converted to %s",
                     axis_unit_name(to.unit));
@@ -112,7 +110,21 @@ static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_gr
                   &move->end_needed);
     if (move->first_needed == move->end_needed) move->first_needed = 0, move->end_needed = from.bands;
     move->interpolates = from.bands != to.bands || memcmp(from.axis, to.axis, to.bands * sizeof(double)) != 0;
-    return resampler_new(ctx, move->memory, &from, &to, job->request->method, &move->plan);
+    return resampler_new(ctx, &move->memory, &from, &to, job->request->method, &move->plan);
+}
+
+static bool recall_move(gridding *job, const spectral_grid *stored)
+{
+    for (size_t m = 0; m < KEPT_MOVES; m++) {
+        axis_move *move = job->move = job->moves[m];
+        bool overlaps =
+            max_size(move->first_band, job->first_band) + 1 < min_size(move->end_band, job->end_band);
+        if (move->plan && overlaps && move->stored.bands == stored->bands &&
+            move->stored.unit == job->units.unit &&
+            memcmp(move->stored.axis, stored->axis, stored->bands * sizeof(double)) == 0)
+            return true;
+    }
+    return false;
 }
 
 static loam_status fit_file(loam_context *ctx, gridding *job, const scan_batch *batch)
@@ -120,11 +132,11 @@ static loam_status fit_file(loam_context *ctx, gridding *job, const scan_batch *
     if (batch->other_signal && !job->units.signal && job->grid.signal)
         return FAIL(ctx, LOAM_ERROR_INPUT, "it holds %s, not a finished spectrum that converts to %s",
                     batch->other_signal, signal_name(job->grid.signal));
-    TRY(plan_move(ctx, job, &batch->scans.grid));
-    if (job->move.first_band > job->first_band || job->move.end_band < job->end_band)
+    if (!recall_move(job, &batch->scans.grid)) TRY(plan_move(ctx, job, &batch->scans.grid));
+    if (job->move->first_band > job->first_band || job->move->end_band < job->end_band)
         job->tally.narrowing_file = batch->origin;
-    job->first_band = max_size(job->first_band, job->move.first_band);
-    job->end_band = min_size(job->end_band, job->move.end_band);
+    job->first_band = max_size(job->first_band, job->move->first_band);
+    job->end_band = min_size(job->end_band, job->move->end_band);
     return LOAM_OK;
 }
 
@@ -182,7 +194,7 @@ static loam_status grid_rows(loam_context *ctx, void *shared, size_t index, size
     const gridding *job = shared;
     const loam_spectra *scans = &job->batch->scans;
     size_t first = index * ROWS_PER_TASK, end = min_size(first + ROWS_PER_TASK, scans->count);
-    size_t bands = job->grid.bands, covered = job->move.end_band - job->move.first_band;
+    size_t bands = job->grid.bands, covered = job->move->end_band - job->move->first_band;
     double *converted = job->converted + first * scans->grid.bands, *out = job->gridded + first * bands;
     for (size_t row = first; row < end; row++) {
         if (job->request->grid.signal) TRY(check_level(ctx, &job->units, job->batch, row));
@@ -190,12 +202,12 @@ static loam_status grid_rows(loam_context *ctx, void *shared, size_t index, size
         if (!converts(job)) continue;
         double *values = job->converted + row * scans->grid.bands;
         convert_row(job, row, values);
-        job->usable[row] = mend_row(&job->move, values);
+        job->usable[row] = mend_row(job->move, values);
     }
-    TRY(resampler_apply(ctx, job->move.plan, converts(job) ? converted : spectrum_at(scans, first),
+    TRY(resampler_apply(ctx, job->move->plan, converts(job) ? converted : spectrum_at(scans, first),
                         end - first, out));
     for (size_t i = end - first; covered < bands && i-- > 0;)
-        memmove(out + i * bands + job->move.first_band, out + i * covered, covered * sizeof *out);
+        memmove(out + i * bands + job->move->first_band, out + i * covered, covered * sizeof *out);
     for (size_t row = first; judges_shape(job) && row < end; row++)
         job->agreements[row] = shape_agreement(&job->shape, job->gridded + row * bands, bands);
     return LOAM_OK;
@@ -206,7 +218,7 @@ static void skip_unconvertible(loam_context *ctx, gridding *job, size_t row)
     const spectral_grid *grid = &job->batch->scans.grid;
     size_t count = 0, first = 0, last = 0;
     convert_row(job, row, job->converted);
-    for (size_t b = job->move.first_needed; b < job->move.end_needed; b++)
+    for (size_t b = job->move->first_needed; b < job->move->end_needed; b++)
         if (!isfinite(job->converted[b])) {
             if (count++ == 0) first = b;
             last = b;
@@ -253,7 +265,7 @@ static void count_scans(gridding *job, size_t count)
     else if (converts(job))
         tally->converted[job->units.signal] += count;
     if (job->units.unit && job->grid.unit && job->units.unit != job->grid.unit) tally->other_unit += count;
-    if (job->move.interpolates && !job->grid_is_fixed) tally->interpolated += count;
+    if (job->move->interpolates && !job->grid_is_fixed) tally->interpolated += count;
 }
 
 static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *batch)
@@ -317,15 +329,16 @@ loam_status gather_batches(loam_context *ctx, loam_source *source, const gather_
                            gridded_visitor visit, void *state)
 {
     SCOPED_POOL(memory);
-    SCOPED_POOL(move_memory);
+
     gridding job = {.memory = &memory,
                     .source = source,
                     .request = request,
                     .visit = visit,
                     .state = state,
                     .grid = request->grid,
-                    .grid_is_fixed = request->grid.bands || request->choose_grid,
-                    .move.memory = &move_memory};
+                    .grid_is_fixed = request->grid.bands || request->choose_grid};
+    for (size_t m = 0; m < KEPT_MOVES; m++)
+        if (!(job.moves[m] = pool_object(&memory, sizeof(axis_move)))) return OUT_OF_MEMORY(ctx);
     if (request->library && request->grid.signal && request->library->grid.bands == request->grid.bands)
         job.shape = shape_of_library(request->library);
     scan_visitor visitor = {grid_batch, &job, request->grid.bands ? &request->grid : NULL};

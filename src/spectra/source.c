@@ -51,10 +51,10 @@ loam_table *source_add_table(loam_source *source, const char *name)
 
 size_t axis_first_disorder(const double *axis, size_t bands)
 {
-    for (size_t b = 0; b < bands; b++) {
-        if (!isfinite(axis[b])) return b;
-        if (b > 0 && !(axis[1] > axis[0] ? axis[b] > axis[b - 1] : axis[b] < axis[b - 1])) return b;
-    }
+    if (bands == 0 || !isfinite(axis[0])) return 0;
+    double direction = bands > 1 && axis[1] > axis[0] ? 1 : -1;
+    for (size_t b = 1; b < bands; b++)
+        if (!((axis[b] - axis[b - 1]) * direction > 0) || isinf(axis[b])) return b;
     return bands;
 }
 

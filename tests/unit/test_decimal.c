@@ -54,6 +54,28 @@ TEST(reads_what_strtod_reads)
     for (size_t i = 0; i < COUNT_OF(edges); i++) assert_reads_as_strtod(edges[i]);
 }
 
+TEST(a_run_of_numbers_reads_as_each_alone)
+{
+    enum { COUNT = 200 };
+    random_stream random = random_start(3, 0);
+    for (int trial = 0; trial < 300; trial++) {
+        char text[COUNT * 32 + DECIMAL_OVERREAD] = {0}, *end = text;
+        double expected[COUNT], values[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            int length =
+                sprintf(end, "%#.*f;", (int)random_below(&random, 20), 12 * random_uniform(&random) - 1);
+            expected[i] = strtod(end, NULL);
+            if (trial % 2) *strchr(end, '.') = ',';
+            end += length;
+        }
+        *--end = '\n';
+        const char *at = text;
+        assert_int_equal(decimal_read_run(&at, end, ';', COUNT, values), COUNT);
+        assert_memory_equal(values, expected, sizeof values);
+        assert_ptr_equal(at, end + 1);
+    }
+}
+
 TEST(refuses_what_is_no_number)
 {
     const char *texts[] = {"",     "-",   ".",   "e5",    "1e",  "1e+", "1.2.3", "1,234.5",
@@ -81,8 +103,8 @@ TEST(writes_what_printf_writes)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_what_strtod_reads),
-                                       cmocka_unit_test(refuses_what_is_no_number),
-                                       cmocka_unit_test(writes_what_printf_writes)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_what_strtod_reads), cmocka_unit_test(a_run_of_numbers_reads_as_each_alone),
+        cmocka_unit_test(refuses_what_is_no_number), cmocka_unit_test(writes_what_printf_writes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

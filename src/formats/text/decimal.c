@@ -8,9 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/context.h"
 #include "base/text.h"
 
 enum { LONGEST_NUMBER = 127, MOST_EXACT_DIGITS = 19, MOST_EXACT_POWER = 22, MOST_FIVES = 27 };
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 static const uint64_t ZEROS = 0x3030303030303030;
 
@@ -35,19 +38,30 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
-/* Appends the digits among the next eight bytes to `*whole`, all at once, and returns how many there are. */
-static inline unsigned take_eight(const char *text, uint64_t *whole)
+/* The next eight bytes less '0', the first lowest. `others` gets the top bit of each that is no digit. */
+static inline uint64_t load_eight(const char *text, uint64_t *others)
 {
     uint64_t bytes;
     memcpy(&bytes, text, sizeof bytes);
     bytes = le64toh(bytes) ^ ZEROS;
-    uint64_t others = (bytes | (bytes + 0x7676767676767676)) & 0x8080808080808080;
+    *others = (bytes | (bytes + 0x7676767676767676)) & 0x8080808080808080;
+    return bytes;
+}
+
+/* The number that eight digits spell, by pairs, fours and eights at once. */
+static inline uint64_t join_digits(uint64_t bytes)
+{
+    bytes = (bytes * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
+    bytes = (bytes * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
+    return (bytes * (10000ULL << 32 | 1)) >> 32;
+}
+
+/* Appends the digits among the next eight bytes to `*whole`, and returns how many there are. */
+static inline unsigned take_eight(const char *text, uint64_t *whole)
+{
+    uint64_t others, bytes = load_eight(text, &others);
     unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    if (count == 0) return 0;
-    bytes <<= 64 - 8 * count;
-    bytes = (bytes * 10 + (bytes >> 8)) & 0x00FF00FF00FF00FF;
-    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000FFFF0000FFFF;
-    *whole = *whole * WHOLE_TENS[count] + (uint32_t)(bytes * 10000 + (bytes >> 32));
+    if (count > 0) *whole = *whole * WHOLE_TENS[count] + join_digits(bytes << (64 - 8 * count));
     return count;
 }
 
@@ -64,20 +78,23 @@ static bool read_by_library(const char *text, const char *end, double *out)
 /* whole * 10^power, if that can be had with a single rounding. */
 static inline bool scale_exactly(uint64_t whole, long power, double *out)
 {
-    if (power < -MOST_EXACT_POWER || power > MOST_EXACT_POWER) return false;
-    if (whole <= 1ULL << DBL_MANT_DIG) {
+    if (whole < WHOLE_TENS[DBL_DIG] && power >= -MOST_EXACT_POWER && power <= MOST_EXACT_POWER) {
         *out = power <= 0 ? (double)(int64_t)whole / TENS[-power] : (double)(int64_t)whole * TENS[power];
         return true;
     }
-    /* Rounding twice misleads only from exactly halfway between two doubles. */
-    long double wide = power <= 0 ? (long double)whole / TENS[-power] : (long double)whole * TENS[power];
-    *out = (double)wide;
-    long double mirrored = wide + (wide - *out);
-    return LDBL_MANT_DIG >= 64 && (mirrored == wide || (double)mirrored != mirrored);
+    if (whole == 0 || power > 0 || power < -MOST_FIVES) return false;
+    /* A quotient of 62 or 63 bits, made odd if there is a remainder, rounds as the true one does. */
+    int whole_shift = __builtin_clzll(whole), five_shift = __builtin_clzll(FIVES[-power]);
+    unsigned __int128 dividend = (unsigned __int128)(whole << whole_shift) << 62;
+    uint64_t divisor = FIVES[-power] << five_shift, quotient = (uint64_t)(dividend / divisor);
+    uint64_t two_to_the = (uint64_t)(1023 + power + five_shift - whole_shift - 62) << 52;
+    memcpy(out, &two_to_the, sizeof *out);
+    *out *= (double)(int64_t)(quotient | (quotient * divisor != (uint64_t)dividend));
+    return true;
 }
 
 /* Returns the end of the number at `text`, or NULL if there is none. */
-static inline __attribute__((always_inline)) const char *read_number(const char *text, char mark, double *out)
+ALWAYS_INLINE const char *read_number(const char *text, char mark, double *out)
 {
     const char *at = text;
     bool negative = *at == '-';
@@ -111,16 +128,53 @@ static inline __attribute__((always_inline)) const char *read_number(const char 
     return at;
 }
 
+/* The digits before the first other byte, as if zeros followed them. Steps over them. */
+static inline uint64_t leading_digits(uint64_t bytes, uint64_t others, const char **at)
+{
+    *at += __builtin_ctzll(others) / 8;
+    return join_digits(bytes & ((others ^ (others - 1)) >> 8));
+}
+
+/* Most spectra are a run of "0.123456,": one digit, the mark, up to 15 decimals and the separator. */
+static inline size_t read_usual_run(const char **text, const char *end, char separator, char mark,
+                                    size_t count, double *out)
+{
+    const char *at = *text;
+    size_t done = 0;
+    for (; done < count && at < end && (at[1] == '.' || at[1] == mark); done++) {
+        uint64_t first = (uint64_t)(at[0] - '0'), others, bytes = load_eight(at + 2, &others);
+        const char *after = at + 2;
+        if (first > 9) break;
+        if (others) {
+            out[done] =
+                (double)(int64_t)(first * WHOLE_TENS[8] + leading_digits(bytes, others, &after)) / 1e8;
+        } else {
+            uint64_t whole = first * WHOLE_TENS[8] + join_digits(bytes);
+            bytes = load_eight(after += 8, &others);
+            if (!others || first > 8) break; /* From 9 on, 16 digits may not fit a double. */
+            out[done] =
+                (double)(int64_t)(whole * WHOLE_TENS[7] + leading_digits(bytes, others, &after) / 10) / 1e15;
+        }
+        if (*after != separator) break;
+        at = after + 1;
+    }
+    *text = at;
+    return done;
+}
+
 size_t decimal_read_run(const char **text, const char *end, char separator, size_t count, double *out)
 {
     const char *at = *text;
     char mark = separator == ',' ? '.' : ',';
     size_t done = 0;
-    for (; done < count && at < end; done++) {
+    for (bool was_usual = true; done < count && at < end; done++) {
+        if (was_usual) done += read_usual_run(&at, end, separator, mark, count - done, out + done);
+        if (done == count || at >= end) break;
         const char *start = at;
         while (*start == ' ') start++;
         const char *after = read_number(start, mark, &out[done]);
         if (!after || (*after != separator && after != end)) break;
+        was_usual = after - at < 17;
         at = after + 1;
     }
     *text = at;
@@ -168,56 +222,109 @@ static inline bool round_exactly(double value, int digits, uint64_t *rounded, in
     }
 }
 
-/* Eight digits, the first in the lowest byte. */
-static inline uint64_t spread_digits(uint64_t value)
+/* The same in floating point, for few digits; false also if the result is too near a tie to be sure. */
+static inline bool round_quickly(double value, int digits, uint64_t *rounded, int *exponent)
 {
-    uint64_t fours = value / 10000 | (value % 10000) << 32;
+    enum { MOST_QUICK_DIGITS = 10 };
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    *exponent = (((int)(bits >> 52 & 0x7FF) - 1023) * 1233) >> 12;
+    int power = digits - 1 - *exponent;
+    if (digits > MOST_QUICK_DIGITS || power < 1 || power > MOST_EXACT_POWER) return false;
+    bool is_higher = fabs(value) * TENS[power] >= TENS[digits];
+    *exponent += is_higher;
+    double scaled = fabs(value) * TENS[power - is_higher], nearest = scaled + 0x1p52 - 0x1p52;
+    *rounded = (uint64_t)(int64_t)nearest;
+    return fabs(scaled - nearest) < 0.4999 && nearest < TENS[digits];
+}
+
+/* Eight digits, the first in the lowest byte. */
+static inline uint64_t spread_digits(uint32_t value)
+{
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
     uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
     uint64_t twos = (fours - 100 * hundreds) << 16 | hundreds;
     uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
     return (twos - 10 * tens) << 8 | tens;
 }
 
-/* Spells a number of `digits` digits as 9 or 17 with zeros after, and returns how many come before those. */
-static inline int spell(uint64_t rounded, int digits, char *to)
+/* A number on its way to text. */
+typedef struct {
+    uint64_t rounded;      /* 0 if it is left to the C library. */
+    uint64_t middle, tail; /* The two eights of digits after the first. */
+    int exponent;
+    char lead;
+} spelling;
+
+ALWAYS_INLINE void round_number(double value, int digits, spelling *number)
 {
-    uint64_t head = rounded * WHOLE_TENS[(digits > 9 ? 17 : 9) - digits], tail = 0;
-    if (digits > 9) {
-        tail = spread_digits(head % WHOLE_TENS[8]);
-        head /= WHOLE_TENS[8];
-    }
-    uint64_t middle = spread_digits(head % WHOLE_TENS[8]);
-    uint64_t first = htole64(middle | ZEROS), second = htole64(tail | ZEROS);
-    to[0] = (char)('0' + head / WHOLE_TENS[8]);
-    memcpy(to + 1, &first, sizeof first);
-    memcpy(to + 9, &second, sizeof second);
-    return tail ? 17 - __builtin_clzll(tail) / 8 : middle ? 9 - __builtin_clzll(middle) / 8 : 1;
+    bool is_rounded = round_quickly(value, digits, &number->rounded, &number->exponent) ||
+                      round_exactly(value, digits, &number->rounded, &number->exponent);
+    if (!is_rounded || number->exponent >= digits) number->rounded = 0;
 }
 
-char *decimal_write(char *to, double value, int digits)
+ALWAYS_INLINE void spell_number(int digits, spelling *number)
 {
-    uint64_t rounded;
-    int exponent;
-    if (value == 0) {
-        *to = '0';
-        return to + 1;
+    uint64_t head = number->rounded * WHOLE_TENS[(digits > 9 ? 17 : 9) - digits];
+    number->tail = 0;
+    if (digits > 9) {
+        number->tail = spread_digits(head % WHOLE_TENS[8]);
+        head /= WHOLE_TENS[8];
     }
-    if (!round_exactly(value, digits, &rounded, &exponent) || exponent >= digits)
-        return write_by_library(to, value, digits);
+    uint32_t lead = (uint32_t)head / 100000000;
+    number->lead = (char)('0' + lead);
+    number->middle = spread_digits((uint32_t)head - lead * 100000000);
+}
+
+ALWAYS_INLINE char *put_number(char *to, double value, int digits, const spelling *number)
+{
+    if (number->rounded == 0) return value == 0 ? stpcpy(to, "0") : write_by_library(to, value, digits);
+    int exponent = number->exponent;
+    int length = number->tail     ? 17 - __builtin_clzll(number->tail) / 8
+                 : number->middle ? 9 - __builtin_clzll(number->middle) / 8
+                                  : 1;
+    uint64_t rest[] = {htole64(number->middle | ZEROS), htole64(number->tail | ZEROS)};
     *to = '-';
     to += value < 0;
     if (exponent < 0 && exponent >= -4) {
-        memcpy(to, "0.000000", 8); // NOLINT(bugprone-not-null-terminated-result)
+        strcpy(to, "0.00000"); // NOLINT(clang-analyzer-security.insecureAPI.strcpy)
         to += 1 - exponent;
-        return to + spell(rounded, digits, to);
+        *to = number->lead;
+        memcpy(to + 1, rest, sizeof rest);
+        return to + length;
     }
-    /* Spell one place to the right, and move the whole part back to make room for the point. */
-    int length = spell(rounded, digits, to + 1), whole = exponent < 0 ? 1 : exponent + 1;
-    to[0] = to[1];
+    /* Leave a gap after the first digit, and move it along to where the point belongs. */
+    int whole = exponent < 0 ? 1 : exponent + 1;
+    *to = number->lead;
+    memcpy(to + 2, rest, sizeof rest);
     for (int i = 1; i < whole; i++) to[i] = to[i + 1];
     to[whole] = '.';
     to += length > whole ? length + 1 : whole;
     if (exponent >= 0) return to;
     const char suffix[] = {'e', '-', (char)('0' - exponent / 10), (char)('0' - exponent % 10)};
     return (char *)memcpy(to, suffix, sizeof suffix) + sizeof suffix;
+}
+
+char *decimal_write(char *to, double value, int digits)
+{
+    spelling number = {0};
+    round_number(value, digits, &number);
+    spell_number(digits, &number);
+    return put_number(to, value, digits, &number);
+}
+
+char *decimal_write_run(char *to, const double *values, size_t count, int digits)
+{
+    /* Each stage is a long chain of arithmetic. In a loop of its own, the processor overlaps many numbers. */
+    spelling numbers[32] = {{0}};
+    for (size_t left = count, used; left > 0; left -= used, values += used) {
+        used = left < COUNT_OF(numbers) ? left : COUNT_OF(numbers);
+        for (size_t i = 0; i < used; i++) round_number(values[i], digits, &numbers[i]);
+        for (size_t i = 0; i < used; i++) spell_number(digits, &numbers[i]);
+        for (size_t i = 0; i < used; i++) {
+            to = put_number(to, values[i], digits, &numbers[i]);
+            *to++ = ',';
+        }
+    }
+    return to;
 }

@@ -21,4 +21,7 @@ bool decimal_read_cell(const char *cell, double *out);
 /* Writes as "%.*g" does, with no NUL, and returns the end. */
 char *decimal_write(char *to, double value, int digits);
 
+/* Writes each with a comma after it. */
+char *decimal_write_run(char *to, const double *values, size_t count, int digits);
+
 #endif
