@@ -1,0 +1,12 @@
+# With libFuzzer each target is a program. Other builds compile them too, so that they keep up with the code.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${fuzz_targets})
+  get_filename_component(name ${source} NAME_WE)
+  if(LOAM_SANITIZE MATCHES fuzzer)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE loam_static)
+endforeach()

@@ -1,0 +1,6 @@
+#include "support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    return fuzz_reader(&spc_format, bytes, size);
+}
