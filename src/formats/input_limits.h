@@ -7,6 +7,7 @@ enum {
     MOST_LINE_BYTES = 64 * MEGABYTE,
     MOST_WHOLE_FILE_BYTES = 1024 * MEGABYTE, /* An instrument file, or a part of a workbook once inflated. */
     MOST_COLUMNS = 1 << 21,
+    MOST_OTHER_COLUMNS = 4096, /* Those that are not bands. */
     MOST_BANDS = 1 << 21,
     MOST_HELD_CELLS = 1 << 28 /* Of a sheet or a transposed table, which are held whole. */
 };

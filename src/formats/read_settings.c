@@ -23,6 +23,7 @@ const loam_option_info *loam_read_options(void)
          "whole match. Default: a file's name without its extension."},
         {"ignore", "PATH", "A file to leave out when searching folders. May repeat."},
         {"sheet", "NAME", "The worksheet of an XLSX file. Default: the first."},
+        {"lab-sheet", "NAME", "The worksheet of laboratory values, if it is not that of --sheet."},
         {"encoding", "NAME", "The encoding of text files, such as windows-1250. Default: detected."},
         {NULL, NULL, NULL},
     };
@@ -70,6 +71,7 @@ loam_status read_settings_parse(loam_context *ctx, pool *owner, loam_options opt
                            .lab_id_column = pool_text(owner, option_text(options, "lab-id-column")),
                            .block = pool_text(owner, option_text(options, "block")),
                            .sheet = pool_text(owner, option_text(options, "sheet")),
+                           .lab_sheet = pool_text(owner, option_text(options, "lab-sheet")),
                            .encoding = pool_text(owner, option_text(options, "encoding")),
                            .low = -INFINITY,
                            .high = INFINITY};

@@ -8,7 +8,7 @@
 
 /* Each pointer is NULL if its option is absent. */
 typedef struct {
-    const char *id_column, *lab_id_column, *block, *sheet, *encoding;
+    const char *id_column, *lab_id_column, *block, *sheet, *lab_sheet, *encoding;
     const regex_t *id_pattern;
     double low, high; /* Of the bands to read; infinite without --range. */
 } read_settings;

@@ -24,7 +24,14 @@ static void settle_signal(const loam_source *source, const gather_request *reque
                           file_units *units)
 {
     loam_signal stated = batch->scans.grid.signal;
-    if (stated) {
+    /* Absorbance is often labelled reflectance. Such a label leaves the question open. */
+    bool is_belied = stated == LOAM_SIGNAL_REFLECTANCE && source->signal != stated &&
+                     with_scale_of(stated, &batch->scans) == stated &&
+                     guess_signal(&batch->scans) == LOAM_SIGNAL_ABSORBANCE;
+    if (is_belied) {
+        units->signal = source->signal;
+        units->signal_told_by = source->signal ? TOLD_BY_OPTION : TOLD_BY_NOTHING;
+    } else if (stated) {
         bool option_agrees = as_fraction(source->signal) == stated && is_percent(source->signal);
         units->signal = option_agrees ? source->signal : with_scale_of(stated, &batch->scans);
         units->signal_told_by = TOLD_BY_FILE;
@@ -91,6 +98,11 @@ loam_status settle_units(loam_context *ctx, const loam_source *source, const gat
                     batch->origin, signal_name(out->signal));
     bool lacks_unit = !out->unit && (request->needs_unit || request->grid.unit);
     bool lacks_signal = !out->signal && request->grid.signal && !batch->other_signal;
+    if (lacks_signal && grid->signal)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "%s is labelled reflectance but has the values of absorbance; add --signal absorbance or "
+                    "reflectance",
+                    batch->origin);
     return lacks_unit || lacks_signal ? ask(ctx, batch, lacks_unit, lacks_signal) : LOAM_OK;
 }
 

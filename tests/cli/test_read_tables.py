@@ -62,6 +62,8 @@ LAYOUTS = {
     "pandas": text(grid("{:.1f}", "")),
     "lucas": text(grid("spc.{:.1f}", "POINT_ID")),
     "units in labels": text(grid("{:g} cm-1")),
+    "thousands marks": text(quoted(grid("{:,.0f}"))),
+    "thousands marks and decimals": text(grid("{:,.1f}"), "\t"),
     "exponents": text(grid("{:.18e}")),
     "afsis": text(beside([["Num", *NUMBERS[1:]], ["Depth", *["top"] * 5]], grid("m{:g}", "SSN"))),
     "ossl": text(
@@ -72,6 +74,8 @@ LAYOUTS = {
     ),
     "columns among the bands": text([[*row[1:9], note, *row[9:], row[0]] for row in grid() for note in ['"a,\n""b"""']]),
     "inch marks": text(beside([["core", *['6" deep'] * 5]], grid())),
+    "transposed with its id heading": text(turned(grid())),
+    "padded ids": text(quoted(grid(ids=[f"{i}\u00a0 " for i in IDS]))),
     "transposed": text(turned(grid(corner=""))),
     "transposed with decimal commas": "Title\n" + text(turned(grid(corner="Wavenumber")), ";").replace(".", ","),
     "transposed by r": text(quoted(beside([["", *map(str, range(1, len(AXIS) + 1))]], turned(grid(corner="x"))))),
@@ -85,12 +89,17 @@ def test_every_layout_gives_the_clean_table(tmp_path, name):
     assert np.array_equal(found.axis, AXIS) and np.array_equal(found.values, VALUES)
 
 
-@pytest.mark.parametrize("corner", ["", "name"])
+@pytest.mark.parametrize("corner", ["", "sample_id"])
 @pytest.mark.parametrize("ids", [NUMBERS[1:], ["1001", "1002", "1003", "1004", "1005"], [f"W110{i}" for i in range(5)]])
 @pytest.mark.parametrize("turn", [list, turned])
 def test_numbered_samples_are_not_taken_for_bands(tmp_path, corner, ids, turn):
     found = read(saved(tmp_path / "table", text(turn(grid(corner=corner, ids=ids)))))
     assert found.ids == ids and np.array_equal(found.values, VALUES)
+
+
+def test_numbered_scans_of_one_control_soil_stay_rows(tmp_path):
+    ids = [str(101 + i) for i in range(30)]
+    assert read(write_spectra(tmp_path / "a.csv", ids, AXIS, VALUES[[0] * 30])).ids == ids
 
 
 PAIRS = [[f"{x:.2f}", str(y)] for x, y in zip(AXIS, VALUES[0], strict=True)]
@@ -168,6 +177,7 @@ def spoilt(column, cell):
         (text(PAIRS[:50] + PAIRS[49:]), "row 51: the position 3020 follows 3020"),
         (text([*PAIRS[:50], ["3000", "x"], *PAIRS[51:]]), "row 51, column 2: 'x' is not a number"),
         (text([PAIRS[0], ["x", "1"], *PAIRS[2:]]), "row 2: 'x' is not a band position"),
+        (text([["x", "y"], ["NA", "0.5"], *PAIRS[1:]]), "row 2: 'NA' is not a band position"),
         (LAYOUTS["gzip"][:-20], "gzip data are cut off"),
         (LAYOUTS["xlsx"][:-20], "workbook is cut off"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "save it as XLSX or CSV"),
@@ -190,9 +200,15 @@ def test_range_leaves_out_a_ragged_end(tmp_path):
 
 def test_workbook_cells_read_as_they_are_shown(tmp_path):
     table = [["id", 400, 402, 404], [(7, "000"), 1, 2, 3], [(43831, "yyyy-mm-dd"), 1, 2, 3], ['a "b"\tc', 1, 2, 3]]
+    table += [[("1.1000000000000001", "General"), 1, 2, 3]]
     path = saved(tmp_path / "a.xlsx", make.xlsx({"Notes": [["Read me"]], "Scans": table}))
-    assert read(path, "--sheet", "Scans").ids == ["007", "2020-01-01", 'a "b"\tc']
+    assert read(path, "--sheet", "Scans").ids == ["007", "2020-01-01", 'a "b"\tc', "1.1"]
     assert "did you mean 'Scans'" in refusal(path, "--sheet", "Scan")
+
+
+@pytest.mark.parametrize("name", ["Müller", "é", "Ø1", "µ", "土壤", "Почва 1"])
+def test_one_accent_is_enough_for_utf8(tmp_path, name):
+    assert read(saved(tmp_path / "a", text(grid(ids=[*"abcd", name])))).ids[-1] == name
 
 
 def test_encoding_can_be_named(tmp_path):

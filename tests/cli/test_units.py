@@ -73,6 +73,22 @@ def test_a_wrong_signal_option_is_stopped(tmp_path, model):
     assert "values of absorbance" in train(tmp_path, model.parent / "library.csv", "--signal", "reflectance", status=1).stderr
 
 
+def test_absorbance_labelled_reflectance_is_asked_about(tmp_path):
+    path = write_spectra(tmp_path / "a.csv", IDS, [f"ref_{x}" for x in AXIS], VALUES)
+    assert "labelled reflectance" in refusal(path, "--to-signal", "absorbance")
+    assert np.array_equal(read(path, "--to-signal", "absorbance", "--signal", "absorbance").values, VALUES)
+
+
+def test_one_workbook_holds_the_scans_and_the_sheet(tmp_path, model):
+    scans = [["id", *AXIS], *([i, *v] for i, v in zip(IDS, VALUES, strict=True))]
+    lab = [["Results"], [], ["c", "id"], *([(c / 100, "0.0%"), i] for i, c in zip(IDS, AMOUNTS[:, 0], strict=True))]
+    lab[5].append("checked")
+    book = saved(tmp_path / "a.xlsx", make.xlsx({"Scans": scans, "Lab": lab}))
+    arguments = "--lab", book, "--lab-sheet", "Lab", "--property", "c", "--method", "pls", "--bounds", "none"
+    loamspec("train", book, *arguments, "-o", tmp_path / "m.loam")
+    assert_close(predictions(tmp_path / "m.loam", book), predictions(model, book))
+
+
 def test_doubt_is_asked_about_once_and_the_model_remembers(tmp_path):
     axis = np.linspace(1100, 2500, len(AXIS))
     path = write_spectra(tmp_path / "a.csv", IDS, axis, SIGNALS["reflectance"])

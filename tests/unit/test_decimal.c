@@ -78,7 +78,7 @@ TEST(a_run_of_numbers_reads_as_each_alone)
 
 TEST(refuses_what_is_no_number)
 {
-    const char *texts[] = {"",     "-",   ".",   "e5",    "1e",  "1e+", "1.2.3", "1,234.5",
+    const char *texts[] = {"",     "-",   ".",   "e5",    "1e",  "1e+", "1.2.3", "1,23.5",
                            "0x10", "inf", "nan", "1e999", "1 2", "--1", "1\xB5"};
     double value;
     for (size_t i = 0; i < COUNT_OF(texts); i++) assert_false(decimal_read_cell(texts[i], &value));

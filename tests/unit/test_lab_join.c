@@ -77,6 +77,7 @@ TEST(sheets_as_people_save_them_give_the_clean_values)
         "\"soil\" \"C\"\n\"1\" \"007\" 1.5\n\"2\" \"08_669\" 12\n",
         "Nr\tC\tOrt\n007\t1,5\tM\xFCnchen\n08-669\t12\tK\xF6ln\n",
         "id,C,N,P,K,Ca\n007,1.5,,,,\nid,C,N,P,K,Ca\n08_669,12,1,2,3,4\n",
+        "Client,Smith\nDate,May\n\nsoil,C\n007,1.5\n08_669,12\n",
         "C,sample_id\n1.50%,007\n12%,08_669\n",
     };
     for (size_t s = 0; s < COUNT_OF(sheets); s++) {
@@ -129,6 +130,10 @@ TEST(three_decimals_after_a_comma_are_decimals_among_decimal_commas)
     fixture *f = start(&memory);
     assert_ok(&f->ctx, join(f, "a,b", "id;C;N\na;1,250;0,1\nb;2,125;0,2\n"));
     assert_values(f, 1.25, 2.125);
+
+    f = start(&memory);
+    assert_ok(&f->ctx, join(f, "a,b,c,d", "id;C\na;1.250,5\nb;-2 125\nc;1.000.000\nd;1,250\n"));
+    assert_values(f, 1250.5, -2125, 1e6, 1.25);
 }
 
 TEST(repeated_ids_are_averaged)

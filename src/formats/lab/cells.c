@@ -17,12 +17,6 @@ size_t sheet_column(const loam_table *sheet, const char *name)
     return alike == 1 ? found : NOT_FOUND;
 }
 
-/* The length of the space or no-break space that starts the text, or 0. */
-static size_t space_at(const char *text)
-{
-    return *text && strchr(" \t\r\n", *text) ? 1 : strncmp(text, "\xC2\xA0", 2) == 0 ? 2 : 0;
-}
-
 const char *cell_text(pool *owner, const loam_table *sheet, size_t column, size_t row)
 {
     if (sheet->columns[column].numbers) {
@@ -34,13 +28,8 @@ const char *cell_text(pool *owner, const loam_table *sheet, size_t column, size_
     }
     const char *text = sheet->columns[column].texts[row];
     if (!text) return NULL;
-    while (space_at(text)) text += space_at(text);
-    size_t length = 0;
-    for (size_t at = 0; text[at];)
-        if (space_at(text + at))
-            at += space_at(text + at);
-        else
-            length = ++at;
+    size_t length = strlen(text);
+    text = trim_cell(text, &length);
     return length == 0 ? NULL : text[length] ? pool_text_part(owner, text, length) : text;
 }
 
@@ -73,7 +62,8 @@ static bool read_measure(const char *cell, double *value)
     size_t length = strlen(cell);
     if (length + 2 > sizeof plain) return false;
     memcpy(plain + 1, cell, length - (length > 0 && cell[length - 1] == '%'));
-    return decimal_read_cell(plain + !has_minus, value);
+
+    return decimal_read_cell(plain + !has_minus, value) && fabs(*value) < 1e100;
 }
 
 static cell_kind read_cell(const char *cell, double *value)
@@ -100,15 +90,6 @@ static loam_status refuse(loam_context *ctx, const loam_table *sheet, size_t col
                 problem);
 }
 
-/* Whether the cell's mark could as well part thousands, as in 1,250. */
-static bool may_be_thousands(const char *cell)
-{
-    cell += strspn(cell, "<>=- ");
-    size_t before = strspn(cell, "0123456789");
-    return before >= 1 && before <= 3 && *cell != '0' && cell[before] && strchr(".,", cell[before]) &&
-           strspn(cell + before + 1, "0123456789") == 3 && !cell[before + 4];
-}
-
 typedef struct {
     size_t points, commas;
 } decimal_marks;
@@ -118,9 +99,13 @@ static void count_sure_marks(const loam_table *sheet, size_t column, decimal_mar
     double value;
     for (size_t row = 0; sheet->columns[column].texts && row < sheet->rows; row++) {
         const char *cell = sheet->columns[column].texts[row];
-        if (!cell || !strpbrk(cell, ".,") || may_be_thousands(cell) || !read_measure(cell, &value)) continue;
-        marks->points += strchr(cell, '.') != NULL;
-        marks->commas += strchr(cell, ',') != NULL;
+        if (!cell || !strpbrk(cell, ".,") || may_have_thousands_mark(cell) || !read_measure(cell, &value))
+            continue;
+        const char *point = strrchr(cell, '.'), *comma = strrchr(cell, ',');
+        if (comma && (!point || comma > point))
+            marks->commas += comma == strchr(cell, ',');
+        else
+            marks->points += point == strchr(cell, '.');
     }
 }
 
@@ -131,7 +116,7 @@ static loam_status check_marks(loam_context *ctx, const loam_table *sheet, size_
     bool counted = false;
     for (size_t row = 0; row < sheet->rows; row++) {
         const char *cell = sheet->columns[column].texts[row];
-        if (!used[row] || !cell || !may_be_thousands(cell)) continue;
+        if (!used[row] || !cell || !may_have_thousands_mark(cell)) continue;
         if (!counted) count_sure_marks(sheet, column, &marks);
         bool needs_others = !counted && marks.points + marks.commas == 0;
         for (size_t c = 0; needs_others && c < sheet->column_count; c++) count_sure_marks(sheet, c, &marks);

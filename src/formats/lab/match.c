@@ -104,8 +104,7 @@ static size_t matches_of(const attempt *try)
 }
 
 /* NULL if memory runs out. */
-static attempt *try_column(pool *owner, const loam_table *sheet, size_t column, const name_index *spectra,
-                           bool loosely)
+static attempt *try_column(pool *owner, const loam_table *sheet, size_t column, const name_index *spectra)
 {
     attempt *try = pool_object(owner, sizeof *try);
     if (!try) return NULL;
@@ -121,7 +120,7 @@ static attempt *try_column(pool *owner, const loam_table *sheet, size_t column, 
         size_t spectrum = try->spectrum_of_key[key] = name_index_find(spectra, try->keys.names[key]);
         if (spectrum != NOT_FOUND) pair(try, MATCH_EXACT, key, spectrum);
     }
-    bool may_gain = loosely && matches_of(try) < try->keys.count && matches_of(try) < spectra->count;
+    bool may_gain = matches_of(try) < try->keys.count && matches_of(try) < spectra->count;
     if (may_gain && !match_spelling(try, spectra)) return NULL;
     /* Where whole ids match, a longer name is another sample. */
     return may_gain && matches_of(try) == 0 && !match_start(try, spectra) ? NULL : try;
@@ -170,13 +169,13 @@ static attempt *choose_column(pool *owner, const loam_table *sheet, const name_i
     for (size_t c = 1; c < sheet->column_count; c++)
         if (id_heading_rank(sheet->columns[c].name) > id_heading_rank(sheet->columns[likeliest].name))
             likeliest = c;
-    attempt *best = try_column(owner, sheet, likeliest, spectra, true);
+    attempt *best = try_column(owner, sheet, likeliest, spectra);
     for (size_t c = 0; best && c < min_size(sheet->column_count, MOST_TRIED_COLUMNS); c++) {
         bool is_sure = 2 * matches_of(best) > min_size(best->keys.count, spectra->count);
         if (is_sure && (*sheet->columns[best->column].name || c > 1)) break;
         if (c == likeliest) continue;
         SCOPED_POOL(scratch);
-        attempt *other = try_column(&scratch, sheet, c, spectra, true);
+        attempt *other = try_column(&scratch, sheet, c, spectra);
         if (!other) return NULL;
         if (beats(sheet, other, best))
             best = pool_adopt(owner, pool_disown(&scratch, other), pool_object_free);
@@ -226,7 +225,7 @@ loam_status match_sheet(loam_context *ctx, pool *owner, const loam_source *sourc
     size_t column = 0;
     if (!is_own) TRY(named_column(ctx, source, sheet, &column));
     attempt *try = column == NOT_FOUND ? choose_column(owner, sheet, spectra_ids)
-                                       : try_column(owner, sheet, column, spectra_ids, !is_own);
+                                       : try_column(owner, sheet, column, spectra_ids);
     const char **ids = POOL_NEW(owner, const char *, sheet->rows);
     size_t *spectrum = POOL_NEW(owner, size_t, sheet->rows);
     if (!try || !ids || !spectrum) return OUT_OF_MEMORY(ctx);

@@ -66,17 +66,22 @@ loam_axis_unit unit_in_words(const char *text)
 {
     /* "Wavelength" is no guide: many exports call wavenumbers that. */
     if (has_word(text, "|nm|nanometers|nanometres|visnir|")) return LOAM_AXIS_NANOMETRE;
-    return has_word(text, "|cm|wavenumber|wavenumbers|wn|mir|") ? LOAM_AXIS_WAVENUMBER : LOAM_AXIS_UNKNOWN;
+    bool is_per_cm = has_word(text, "|cm|") && (strchr(text, '1') || strstr(text, "\xC2\xB9"));
+    return is_per_cm || has_word(text, "|wavenumber|wavenumbers|wn|mir|") ? LOAM_AXIS_WAVENUMBER
+                                                                          : LOAM_AXIS_UNKNOWN;
 }
 
 loam_signal signal_in_words(const char *text)
 {
-    bool percent = strchr(text, '%');
-    if (has_word(text, "|abs|absorbance|") || strcasestr(text, "log(1/R)") || strcmp(text, "A") == 0)
+    /* In a band's label or alone, "ref" is reflectance. In "Ref soil 2" it is not. */
+    bool percent = strchr(text, '%'), is_terse = strchr(text, '*') || strlen(text) <= 4;
+    if (has_word(text, is_terse ? "|abs|absorbance|" : "|absorbance|") || strcasestr(text, "log(1/R)") ||
+        strcmp(text, "A") == 0)
         return LOAM_SIGNAL_ABSORBANCE;
-    if (has_word(text, percent ? "|r|ref|refl|reflectance|" : "|ref|refl|reflectance|"))
+    if (has_word(text, is_terse ? "|ref|refl|reflectance|" : "|refl|reflectance|") ||
+        (percent && has_word(text, "|r|")))
         return percent ? LOAM_SIGNAL_REFLECTANCE_PERCENT : LOAM_SIGNAL_REFLECTANCE;
-    if (has_word(text, percent ? "|t|transmittance|transmission|" : "|transmittance|transmission|"))
+    if (has_word(text, "|transmittance|transmission|") || (percent && has_word(text, "|t|")))
         return percent ? LOAM_SIGNAL_TRANSMITTANCE_PERCENT : LOAM_SIGNAL_TRANSMITTANCE;
     return LOAM_SIGNAL_UNKNOWN;
 }
@@ -124,6 +129,20 @@ static bool make_family(pool *owner, const char *name, labelled_column *members,
     return is_bare || count >= LEAST_NUMBERED_BANDS || axis_low(&out->grid) >= LEAST_POSITION;
 }
 
+/* Among labels such as 998, the label 1,002 is no decimal. */
+static void restore_thousands(const cell_list *header, labelled_column *members, size_t count)
+{
+    size_t marked = 0;
+    for (size_t b = 0; b < count; b++) {
+        bool is_marked =
+            members[b].position < 100 && may_have_thousands_mark(header->cells[members[b].column]);
+        if (!is_marked && (members[b].position < LEAST_POSITION || members[b].position >= 1000)) return;
+        marked += is_marked;
+    }
+    for (size_t b = 0; marked < count && b < count; b++)
+        if (members[b].position < 100) members[b].position = round(1000 * members[b].position);
+}
+
 loam_status find_band_families(loam_context *ctx, pool *owner, const cell_list *header, band_family **out,
                                size_t *count)
 {
@@ -148,6 +167,7 @@ loam_status find_band_families(loam_context *ctx, pool *owner, const cell_list *
     *count = 0;
     for (size_t first = 0, end = 0; first < found; first = end) {
         while (end < found && labelled[end].family == labelled[first].family) end++;
+        restore_thousands(header, labelled + first, end - first);
         *count += make_family(owner, names.names[labelled[first].family], labelled + first, end - first,
                               *out + *count);
     }
@@ -216,4 +236,11 @@ bool is_unit_cell(const char *cell)
     return strchr(cell, '%') || strstr(cell, "\xE2\x80\xB0") ||
            has_word(cell,
                     "|g|mg|kg|ppm|ppb|pct|percent|cmol|cmolc|mmol|mmolc|meq|ds|ms|us|unit|units|unitless|");
+}
+
+const char *unit_in_cell(pool *owner, const char *cell)
+{
+    size_t length = strlen(cell);
+    size_t wrapped = length > 2 && strchr("([", cell[0]) && strchr(")]", cell[length - 1]);
+    return is_missing_cell(cell) ? NULL : pool_text_part(owner, cell + wrapped, length - 2 * wrapped);
 }

@@ -33,4 +33,7 @@ const char *unit_in_name(pool *owner, const char *name);
 /* Whether a cell reads as a unit, such as "%" or "g/kg". */
 bool is_unit_cell(const char *cell);
 
+/* The unit in a cell of a row of units, without brackets; NULL if there is none. */
+const char *unit_in_cell(pool *owner, const char *cell);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
+#include "formats/input_limits.h"
 #include "formats/text/decimal.h"
 #include "formats/text/xlsx.h"
 #include "spectra/source.h"
@@ -21,7 +22,9 @@ loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, cons
     TRY(stream_read_all(ctx, owner, stream, &workbook));
     TRY(xlsx_to_text(ctx, owner, workbook, settings->sheet, &text));
     *stream = stream_of_memory(text.bytes, text.size);
-    return records_open(ctx, owner, stream, "UTF-8", XLSX_SEPARATOR, out);
+    TRY(records_open(ctx, owner, stream, "UTF-8", XLSX_SEPARATOR, out));
+    out->is_workbook = true;
+    return LOAM_OK;
 }
 
 /* The first rows of a table. */
@@ -121,13 +124,20 @@ static bool has_id_heading(const cell_list *row)
 }
 
 /* Notes above the header, such as "Client,Smith", may be as full as a narrow sheet's header. */
-static size_t sheet_header_row(const sample *top)
+static size_t sheet_header_row(const record_reader *reader, const sample *top)
 {
-    size_t first = first_full_row(top, 6), best = first;
-    for (size_t r = first + 1; r < top->count && !has_id_heading(&top->rows[best]); r++) {
+    size_t best = first_full_row(top, 6);
+    bool has_seen_numbers = false;
+    for (size_t r = best + 1; r < top->count && !has_id_heading(&top->rows[best]); r++) {
         const cell_list *row = &top->rows[r];
-        if (number_cells(row) > 0) continue;
-        if (has_id_heading(row) && filled_cells(row) >= filled_cells(&top->rows[best])) best = r;
+        bool has_numbers = number_cells(row) > 0,
+             is_set_apart = reader->records[r].after_blank && !has_seen_numbers;
+        has_seen_numbers |= has_numbers;
+        for (size_t c = 0; c < row->count; c++)
+            is_set_apart &= !is_missing_cell(row->cells[c]) && *row->cells[c] != '<';
+        if (!has_numbers && (has_id_heading(row) || is_set_apart) &&
+            filled_cells(row) >= filled_cells(&top->rows[best]))
+            best = r;
     }
     return best;
 }
@@ -137,7 +147,7 @@ loam_status find_sheet_header(loam_context *ctx, pool *owner, record_reader *rea
     SCOPED_POOL(scratch);
     sample *top;
     TRY(take_sample(ctx, &scratch, reader, &top));
-    size_t row = sheet_header_row(top);
+    size_t row = sheet_header_row(reader, top);
     TRY(make_header(ctx, owner, reader, top, row, out));
     step_over(reader, row + 1);
     return LOAM_OK;
@@ -174,6 +184,11 @@ static void extend_upwards(const sample *top, const double *positions, position_
         double steps = (positions[start] - position) / step;
         if (steps >= 0 && steps <= 2 * (double)(start - row)) run->first = row;
     }
+    /* No heading of a lone scan is a fraction. */
+    const cell_list *above = run->first == 1 || run->first == 2 ? &top->rows[run->first - 1] : NULL;
+    double value;
+    if (above && above->count == 2 && decimal_read_cell(above->cells[1], &value) && value != trunc(value))
+        run->first--;
 }
 
 static position_run find_run(const sample *top, size_t column)
@@ -200,43 +215,49 @@ static position_run find_positions(const sample *top)
     return first_counts_rows && second.low >= LEAST_POSITION ? second : first;
 }
 
-/* Spectra change less from band to band than from sample to sample. */
-static bool is_smoother_downwards(const sample *top, const position_run *run)
+/* Sums over the numbers beside the positions. Spectra change little from band to band. */
+typedef struct {
+    double size, change_down, change_across;
+} roughness;
+
+static roughness measure_roughness(const sample *top, const position_run *run)
 {
-    double down = 0, across = 0, here, below, beside;
+    roughness sums = {0};
+    double here, other;
     for (size_t r = run->first; r + 1 < run->end; r++)
-        for (size_t c = run->column + 1; c + 1 < top->rows[r].count; c++)
-            if (decimal_read_cell(top->rows[r].cells[c], &here) &&
-                decimal_read_cell(top->rows[r].cells[c + 1], &beside) &&
-                decimal_read_cell(cell_at(&top->rows[r + 1], c), &below)) {
-                down += fabs(below - here);
-                across += fabs(beside - here);
-            }
-    return down < across;
+        for (size_t c = run->column + 1; c < top->rows[r].count; c++) {
+            if (!decimal_read_cell(top->rows[r].cells[c], &here) ||
+                !decimal_read_cell(cell_at(&top->rows[r + 1], c), &other))
+                continue;
+            sums.size += fabs(here);
+            sums.change_down += fabs(other - here);
+            if (decimal_read_cell(cell_at(&top->rows[r], c + 1), &other))
+                sums.change_across += fabs(other - here);
+        }
+    return sums;
 }
 
+/* Whether the run is of band positions, and not of numbered samples. */
 static bool runs_downwards(const sample *top, size_t header_row, const table_layout *layout,
                            const position_run *run)
 {
     if (run->end == run->first) return false;
-    const cell_list *first = &top->rows[run->first];
     const char *corner = run->first ? cell_at(&top->rows[run->first - 1], run->column) : "";
-    if (id_heading_rank(corner) > 2 && (layout->family_count || run->low < LEAST_POSITION)) return false;
     if (unit_in_words(corner) || strcasestr(corner, "wavelength")) return true;
-    /* Numbered samples with measured values beside them are a sheet. */
+    size_t width = used_width(&top->rows[run->first]);
+    bool is_high = run->low >= LEAST_POSITION, names_ids = id_heading_rank(corner) > 0;
+    if (layout->family_count == 0 && !names_ids) return is_high || run->first == 0 || width == 2;
+
+    roughness sums = measure_roughness(top, run);
     if (layout->family_count == 0)
-        return run->low >= LEAST_POSITION ? id_heading_rank(corner) == 0
-                                          : run->first == 0 || used_width(first) == 2;
-    if (header_row >= run->first) { /* What passed for a header may be the first row of numbers. */
-        double position = 0;
-        row_position(first, run->column, &position);
-        return used_width(first) <= 2 || is_smoother_downwards(top, run) ||
-               axis_low(&layout->families[0].grid) < position / 4;
-    }
-    if (run->low < LEAST_POSITION) return false;
+        return is_high && run->end - run->first >= LEAST_ROWS && sums.change_down < 0.04 * sums.size;
     const spectral_grid *across = &layout->families[0].grid;
-    if (axis_low(across) < LEAST_POSITION || across->bands < used_width(first) / 2) return true;
-    return is_smoother_downwards(top, run);
+    bool is_smoother = sums.change_down < sums.change_across;
+    /* What passed for a header may be the first row of numbers. */
+    if (header_row >= run->first) return width <= 2 || is_smoother || axis_low(across) < run->low / 4;
+    if (names_ids && axis_low(across) >= LEAST_POSITION && across->bands >= MANY_BANDS) return false;
+    return is_high &&
+           (is_smoother || (!names_ids && (axis_low(across) < LEAST_POSITION || across->bands < width / 2)));
 }
 
 static loam_status take_columns(loam_context *ctx, pool *owner, record_reader *reader, const sample *top,
@@ -288,4 +309,11 @@ loam_status check_row_width(loam_context *ctx, const cell_list *header, const ce
     if (used_width(cells) <= header->count && cells->count >= used_width(header)) return LOAM_OK;
     return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu has %zu cell%s, but the header has %zu", row, cells->count,
                 plural(cells->count), header->count);
+}
+
+loam_status check_other_columns(loam_context *ctx, size_t count)
+{
+    if (count <= MOST_OTHER_COLUMNS) return LOAM_OK;
+    return FAIL(ctx, LOAM_ERROR_INPUT, "it has %zu columns that are not bands; the limit is %d", count,
+                MOST_OTHER_COLUMNS);
 }

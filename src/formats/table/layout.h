@@ -32,4 +32,7 @@ loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, t
 /* Fails unless the row has a cell per heading. Empty cells past the last heading do not count. */
 loam_status check_row_width(loam_context *ctx, const cell_list *header, const cell_list *cells, size_t row);
 
+/* Fails past the limit on columns that are not bands. */
+loam_status check_other_columns(loam_context *ctx, size_t count);
+
 #endif

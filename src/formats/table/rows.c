@@ -45,9 +45,8 @@ static bool take_plain_cell(const char **at, const char *end, char separator, co
     *size = (size_t)(stop - *text);
     *at = stop + quoted + 1;
     if (quoted) return stop + 1 == end || stop[1] == separator;
-    if (*size == 0) return separator != ' ';
-    return !strchr(" \t", *start) && !strchr(" \t", stop[-1]) &&
-           (separator != ' ' || !memchr(start, '\t', *size));
+    if (separator == ' ') return *size > 0 && !memchr(start, '\t', *size);
+    return *size == 0 || (*start != ' ' && *start != '\t');
 }
 
 /* The usual row, of plain numbers and plain text. Any other is left to parse_any_row. */
@@ -65,6 +64,7 @@ static bool parse_plain_row(const row_plan *plan, const text_record *record, poo
         for (size_t i = 0, size; i < run->count; i++) {
             if (!take_plain_cell(&at, record->end, plan->separator, &text, &size)) return false;
             if (run->kind == CELLS_IGNORED) continue;
+            text = trim_cell(text, &size);
             if (!(text = pool_text_part(owner, text, size))) return false;
             texts[run->first + i] = without_guard(text);
         }

@@ -152,8 +152,9 @@ loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_read
 
     size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
     const char *const *headings = layout->header.cells + layout->position_column;
-    spectral_grid grid = {table.bands, table.axis, unit_in_words(headings[0]),
-                          total == 1 ? signal_in_words(headings[1]) : LOAM_SIGNAL_UNKNOWN};
+    spectral_grid grid = {.bands = table.bands, .axis = table.axis, .unit = unit_in_words(headings[0])};
+    /* A lone "A" is absorbance beside "cm-1", but may otherwise be a sample's name. */
+    if (total == 1 && (grid.unit || strlen(headings[1]) > 1)) grid.signal = signal_in_words(headings[1]);
     if (!grid.unit) grid.unit = unit_in_words(layout->preamble);
     if (!grid.signal) grid.signal = signal_in_words(layout->preamble);
     table_put_fact(file->facts, "layout", total == 1 ? "positions and values" : "a column per scan");

@@ -1,5 +1,6 @@
 /* Tables with a row per scan, read a block at a time. */
 #include <string.h>
+#include <strings.h>
 
 #include "base/name_index.h"
 #include "base/statistics.h"
@@ -75,6 +76,7 @@ static loam_status plan_columns(loam_context *ctx, row_table *table, const table
             is_band[layout->families[f].columns[b]] = true;
     for (size_t c = 0; c < width; c++)
         if (!is_band[c]) texts[text_count++] = c;
+    TRY(check_other_columns(ctx, text_count));
     table->plan = (row_plan){.header = layout->header,
                              .separator = separator,
                              .number_count = table->grid.bands,
@@ -137,9 +139,11 @@ static loam_status choose_id(loam_context *ctx, row_table *table, size_t count)
                     text_count ? text_advice(table->memory, named, headings, text_count)
                                : "it has only bands");
     const char *path = table->file->path, *chosen = best > 0 ? headings[table->id_text] : "";
-    if (best == 0)
-        note(ctx, "%s has no column of ids, so its rows are numbered", path);
-    else if (!named && text_count > 1 && strcasecmp(chosen, "sample_id") != 0)
+    if (best == 0) note(ctx, "%s has no column of ids, so its rows are numbered", path);
+    if (text_count > (best > 0) && !table->file->facts)
+        note(ctx, "%s: beside its %zu bands it has the columns %s", path, table->grid.bands,
+             text_list(table->memory, headings, text_count, 8));
+    if (best > 0 && !named && text_count > 1 && strcasecmp(chosen, "sample_id") != 0)
         note(ctx, "%s: took the ids from column %zu ('%s'); --id-column chooses another", path,
              table->plan.text_columns[table->id_text] + 1, chosen);
 
@@ -213,7 +217,7 @@ static loam_status keep_others(loam_context *ctx, row_table *table, size_t row, 
         const char *cell = table->rows.texts[row * table->plan.text_count + t];
         if (t == table->id_text) continue;
         if (*cell && id) table_set_text(others, at, column, cell);
-        if (*cell && !id) others->columns[column].unit = pool_text(&others->memory, cell);
+        if (!id) others->columns[column].unit = unit_in_cell(&others->memory, cell);
         column++;
     }
     if (id) table_set_file_row(others, at, file_row);

@@ -18,15 +18,34 @@ static bool is_row_of_units(const cell_list *row)
     return units > (row->count > 0 && is_unit_cell(row->cells[0]));
 }
 
-static void take_units(loam_table *sheet, const cell_list *row)
+typedef struct {
+    loam_table *table;
+    const record_reader *reader;
+    const cell_list *header;
+    size_t *columns; /* In the file, of each of the table's. */
+} sheet_reading;
+
+/* Leaves out the bands of a table that holds spectra too. */
+static loam_status add_columns(loam_context *ctx, pool *scratch, sheet_reading *sheet)
 {
-    for (size_t c = 0; c < sheet->column_count; c++) {
-        const char *unit = cell_at(row, c);
-        size_t length = strlen(unit),
-               wrapped = length > 2 && strchr("([", unit[0]) && strchr(")]", unit[length - 1]);
-        if (!is_missing_cell(unit))
-            sheet->columns[c].unit = pool_text_part(&sheet->memory, unit + wrapped, length - 2 * wrapped);
-    }
+    enum { LEAST_BANDS = 100, LEAST_POSITION = 170 };
+    band_family *families;
+    size_t family_count, width = sheet->header->count;
+    TRY(find_band_families(ctx, scratch, sheet->header, &families, &family_count));
+    bool *is_band = POOL_NEW(scratch, bool, width);
+    sheet->columns = POOL_NEW(scratch, size_t, width);
+    if (!is_band || !sheet->columns) return OUT_OF_MEMORY(ctx);
+    for (size_t f = 0; f < family_count && families[f].grid.bands >= LEAST_BANDS; f++)
+        for (size_t b = 0; b < families[f].grid.bands; b++)
+            is_band[families[f].columns[b]] = families[f].grid.axis[b] >= LEAST_POSITION;
+    size_t others = 0;
+    for (size_t c = 0; c < width; c++) others += !is_band[c];
+    TRY(check_other_columns(ctx, others));
+    for (size_t c = 0; c < width; c++)
+        if (!is_band[c] || c == 0)
+            sheet->columns[table_add_column(sheet->table, sheet->header->cells[c], true)] = c;
+
+    return table_status(ctx, sheet->table);
 }
 
 static bool repeats_header(const cell_list *header, const cell_list *row)
@@ -36,40 +55,43 @@ static bool repeats_header(const cell_list *header, const cell_list *row)
     return true;
 }
 
-static loam_status take_row(loam_context *ctx, loam_table *sheet, const cell_list *header,
-                            const text_record *record, char separator)
+static loam_status take_row(loam_context *ctx, const sheet_reading *sheet, const text_record *record)
 {
     SCOPED_POOL(scratch);
+    loam_table *table = sheet->table;
     cell_list cells;
-    TRY(record_split(ctx, &scratch, record, separator, &cells));
-    if (repeats_header(header, &cells)) return LOAM_OK;
-    if (sheet->rows == 0 && is_row_of_units(&cells)) {
-        take_units(sheet, &cells);
+    TRY(record_split(ctx, &scratch, record, sheet->reader->separator, &cells));
+    if (repeats_header(sheet->header, &cells)) return LOAM_OK;
+    size_t row = table->rows;
+    if (row == 0 && is_row_of_units(&cells)) {
+        for (size_t c = 0; c < table->column_count; c++)
+            table->columns[c].unit = unit_in_cell(&table->memory, cell_at(&cells, sheet->columns[c]));
         return LOAM_OK;
     }
     /* A lone cell is a remark, or an id without values. In a longer row, a lost cell would shift the others.
      */
-    if (cells.count > 1) TRY(check_row_width(ctx, header, &cells, record->row));
-    size_t row = sheet->rows;
-    if ((row + 1) * sheet->column_count > MOST_HELD_CELLS)
+    if (cells.count > 1 && !sheet->reader->is_workbook)
+        TRY(check_row_width(ctx, sheet->header, &cells, record->row));
+    if ((row + 1) * table->column_count > MOST_HELD_CELLS)
         return FAIL(ctx, LOAM_ERROR_INPUT, "it has more than the limit of %d cells for a sheet",
                     MOST_HELD_CELLS);
-    for (size_t c = 0; c < sheet->column_count; c++)
-        table_set_text(sheet, row, c, *cell_at(&cells, c) ? cells.cells[c] : NULL);
-    table_set_file_row(sheet, row, record->row);
-    return table_status(ctx, sheet);
+    for (size_t c = 0; c < table->column_count; c++) {
+        const char *cell = cell_at(&cells, sheet->columns[c]);
+        table_set_text(table, row, c, *cell ? cell : NULL);
+    }
+    table_set_file_row(table, row, record->row);
+    return table_status(ctx, table);
 }
 
 loam_status read_sheet_rows(loam_context *ctx, pool *owner, const char *path, record_reader *reader,
                             const cell_list *header, loam_table **out)
 {
-    loam_table *sheet = *out = table_new(owner, path);
-    for (size_t c = 0; c < header->count; c++) table_add_column(sheet, header->cells[c], true);
-    TRY(table_status(ctx, sheet));
+    SCOPED_POOL(scratch);
+    sheet_reading sheet = {.table = *out = table_new(owner, path), .reader = reader, .header = header};
+    TRY(add_columns(ctx, &scratch, &sheet));
     for (;;) {
-        for (size_t r = 0; r < reader->count; r++)
-            TRY(take_row(ctx, sheet, header, &reader->records[r], reader->separator));
-        if (reader->is_last_block) return table_status(ctx, sheet);
+        for (size_t r = 0; r < reader->count; r++) TRY(take_row(ctx, &sheet, &reader->records[r]));
+        if (reader->is_last_block) return table_status(ctx, sheet.table);
         TRY(records_next(ctx, reader));
     }
 }
@@ -92,6 +114,7 @@ loam_status loam_sheet_read(loam_context *ctx, const char *path, loam_options op
     SCOPED_POOL(scratch);
     read_settings settings;
     TRY(read_settings_parse(ctx, &scratch, options, &settings));
+    if (settings.lab_sheet) settings.sheet = settings.lab_sheet;
     byte_stream stream;
     loam_table *sheet;
     loam_status status = stream_open(ctx, &scratch, path, &stream);

@@ -1,8 +1,5 @@
 #include "formats/table/spectra_table.h"
 
-#include "base/text.h"
-#include "formats/text/xlsx.h"
-
 static const char *separator_name(char separator)
 {
     switch (separator) {
@@ -45,10 +42,10 @@ loam_status read_spectra_table(loam_context *ctx, file_reading *file, byte_strea
     SCOPED_POOL(scratch);
     record_reader reader;
     table_layout layout;
-    bool is_workbook = is_zip(stream->head);
+
     TRY(table_open(ctx, &scratch, stream, file->settings, &reader));
     TRY(find_layout(ctx, &scratch, &reader, &layout));
-    if (is_workbook)
+    if (reader.is_workbook)
         table_put_fact(file->facts, "format", "XLSX workbook");
     else
         table_put_fact(file->facts, "format", "text in %s, separated by %s",
@@ -56,7 +53,7 @@ loam_status read_spectra_table(loam_context *ctx, file_reading *file, byte_strea
     if (layout.kind == LAYOUT_ROWS) return read_scan_rows(ctx, file, &reader, &layout);
     if (layout.kind == LAYOUT_COLUMNS) return read_scan_columns(ctx, file, &reader, &layout);
     if (file->facts && layout.header.count > 1) return describe_sheet(ctx, file, &reader, &layout.header);
+
     return FAIL(ctx, LOAM_ERROR_INPUT,
-                "it holds no spectra: neither its headings (%.200s) nor its first column are band positions",
-                text_list(&scratch, layout.header.cells, layout.header.count, 4));
+                "it holds no spectra: neither a header nor a first column has band positions");
 }

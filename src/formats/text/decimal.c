@@ -181,16 +181,44 @@ size_t decimal_read_run(const char **text, const char *end, char separator, size
     return done;
 }
 
+/* Takes out marks that can only part thousands: 1 250, 1'250, 1,250.5, 1.250,5 and 1,250,000. */
+static void drop_thousands_marks(char *number)
+{
+    static const char *const marks[] = {" ", "\xC2\xA0", "\xE2\x80\xAF", "'", ",", "."};
+    char *first = number + (*number == '-');
+    size_t lead = strspn(first, "0123456789");
+    for (size_t m = 0; m < COUNT_OF(marks) && lead >= 1 && lead <= 3 && *first != '0'; m++) {
+        size_t width = strlen(marks[m]), groups = 0;
+        char *at = first + lead;
+        for (; strncmp(at, marks[m], width) == 0 && strspn(at + width, "0123456789") == 3; at += width + 3)
+            groups++;
+        bool may_be_decimal = strchr(".,", *marks[m]) && groups == 1 && *at != '.' && *at != ',';
+        if (groups == 0 || may_be_decimal || *at == *marks[m]) continue;
+        for (at = first + lead; groups-- > 0; at += 3) memmove(at, at + width, strlen(at + width) + 1);
+        return;
+    }
+}
+
 bool decimal_read_cell(const char *cell, double *out)
 {
     char padded[LONGEST_NUMBER + DECIMAL_OVERREAD];
     size_t length = strlen(cell);
     while (length > 0 && cell[length - 1] == ' ') length--;
-    if (length > LONGEST_NUMBER) return false;
+    if (length == 0 || length > LONGEST_NUMBER) return false;
     memcpy(padded, cell, length);
     memset(padded + length, 0, DECIMAL_OVERREAD);
     const char *at = padded;
-    return decimal_read_run(&at, padded + length, '\0', 1, out) == 1;
+    if (decimal_read_run(&at, padded + length, '\0', 1, out) == 1) return true;
+    drop_thousands_marks(padded);
+    return decimal_read_run(&at, padded + strlen(padded), '\0', 1, out) == 1;
+}
+
+bool may_have_thousands_mark(const char *cell)
+{
+    cell += strspn(cell, "<>=- ");
+    size_t before = strspn(cell, "0123456789");
+    return before >= 1 && before <= 3 && *cell != '0' && cell[before] && strchr(".,", cell[before]) &&
+           strspn(cell + before + 1, "0123456789") == 3 && !cell[before + 4];
 }
 
 static char *write_by_library(char *to, double value, int digits)

@@ -15,8 +15,13 @@ enum {
  * Decimal commas count as points unless the separator is a comma. `*end` must not be part of a number. */
 size_t decimal_read_run(const char **text, const char *end, char separator, size_t count, double *out);
 
-/* Whether all of a cell, spaces aside, is one finite number, with a decimal point or comma. */
+/* Whether all of a cell, spaces aside, is one finite number, with a decimal point or comma. It may have marks
+ * between thousands, where they can be nothing else. */
 bool decimal_read_cell(const char *cell, double *out);
+
+/* Whether the mark that decimal_read_cell takes for a decimal one could as well part thousands, as in 1,250.
+ */
+bool may_have_thousands_mark(const char *cell);
 
 /* Writes as "%.*g" does, with no NUL, and returns the end. */
 char *decimal_write(char *to, double value, int digits);

@@ -5,9 +5,7 @@
 #include <string.h>
 #include <uchardet.h>
 
-#include "base/statistics.h"
-
-enum { SAMPLE_SIZE = 16384, SAMPLE_LEAD = 64, SAMPLE_REPEATS = 8 };
+enum { SAMPLE_SIZE = 1024 };
 
 bool is_plain_ascii(const char *bytes, size_t size)
 {
@@ -16,16 +14,28 @@ bool is_plain_ascii(const char *bytes, size_t size)
     return seen < 0x80;
 }
 
+static bool ends_word(char byte)
+{
+    return byte > 0 && byte < 'A';
+}
+
+/* uchardet is slow and a table is mostly digits, so it sees only the words that are not ASCII. */
 static const char *name_encoding(pool *owner, const char *bytes, size_t size)
 {
-    size_t first = 0;
-    while (first < size && is_plain_ascii(bytes + first, 1)) first++;
-    size_t end = min_size(size, first + SAMPLE_SIZE);
-    while (end > first + 4 && (bytes[end - 1] & 0x80)) end--;
-    first -= min_size(first, SAMPLE_LEAD);
+    char sample[SAMPLE_SIZE];
+    size_t used = 0;
+    for (size_t start = 0, end = 0; start < size; start = ++end) {
+        while (end < size && end - start < SAMPLE_SIZE / 2 && !ends_word(bytes[end])) end++;
+        if (is_plain_ascii(bytes + start, end - start)) continue;
+        if (used + end - start >= SAMPLE_SIZE) break;
+        memcpy(sample + used, bytes + start, end - start);
+        used += end - start;
+        sample[used++] = ' ';
+    }
     uchardet_t detector = uchardet_new();
     /* It wants several accented letters before it believes in UTF-8, and a sheet may have only one. */
-    for (int i = 0; i < SAMPLE_REPEATS; i++) uchardet_handle_data(detector, bytes + first, end - first);
+    for (size_t fed = 0; used > 0 && fed < SAMPLE_SIZE / 2; fed += used)
+        uchardet_handle_data(detector, sample, used);
     uchardet_data_end(detector);
     const char *name = pool_text(owner, uchardet_get_charset(detector));
     uchardet_delete(detector);

@@ -202,6 +202,27 @@ loam_status records_open(loam_context *ctx, pool *owner, byte_stream *stream, co
     return LOAM_OK;
 }
 
+static bool is_space(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+static bool is_no_break_space(const char *text)
+{
+    return text[0] == '\xC2' && text[1] == '\xA0';
+}
+
+const char *trim_cell(const char *text, size_t *size)
+{
+    const char *end = text + *size;
+    while (text < end && (is_space(*text) || (end - text > 1 && is_no_break_space(text))))
+        text += is_space(*text) ? 1 : 2;
+    while (text < end && (is_space(end[-1]) || (end - text > 1 && is_no_break_space(end - 2))))
+        end -= is_space(end[-1]) ? 1 : 2;
+    *size = (size_t)(end - text);
+    return text;
+}
+
 typedef struct {
     cell_list *list;
     char *space;
@@ -212,7 +233,10 @@ static void collect_cell(void *bytes, size_t size, void *state)
 {
     cell_collector *collector = state;
     if (collector->list->count == collector->room) return;
-    if (size) memcpy(collector->space, bytes, size);
+    if (size) {
+        const char *text = trim_cell(bytes, &size);
+        memcpy(collector->space, text, size);
+    }
     collector->space[size] = '\0';
     collector->list->cells[collector->list->count++] = without_guard(collector->space);
     collector->space += size + 1;

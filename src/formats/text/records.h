@@ -13,11 +13,12 @@ typedef struct {
 } text_record;
 
 typedef struct {
-    /* The current block, without empty rows and comments. A caller may step over records. */
+    /* The current block, without empty rows. A caller may step over records. */
     text_record *records;
     size_t count;
     bool is_last_block;
-    char separator; /* ' ' stands for any run of spaces and tabs. */
+    bool is_workbook; /* Its cells keep their columns, so no row is ragged. */
+    char separator;   /* ' ' stands for any run of spaces and tabs. */
 
     pool *memory;
     byte_stream *stream;
@@ -48,6 +49,9 @@ static inline const char *cell_at(const cell_list *row, size_t column)
 {
     return column < row->count ? row->cells[column] : "";
 }
+
+/* Narrows the text to leave out spaces, no-break spaces and line breaks at its ends. */
+const char *trim_cell(const char *text, size_t *size);
 
 /* Empty, or a mark for a missing value such as NA or #N/A. */
 bool is_missing_cell(const char *cell);

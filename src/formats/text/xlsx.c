@@ -1,6 +1,7 @@
 #include "formats/text/xlsx.h"
 
 #include <expat.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -261,27 +262,37 @@ static void append_quoted(workbook *book, const char *text)
     append(book, &book->text, "\"", 1);
 }
 
-static void append_number(workbook *book, const char *stored)
+/* The length of the number as the workbook shows it, or 0 if the stored text will do. */
+static size_t show_number(const workbook *book, const char *stored, char shown[DECIMAL_ROOM + 1])
 {
-    enum { UNIX_EPOCH_DAY = 25569, DAYS_TO_1904 = 1462, LAST_DAY = 2958465, SECONDS_A_DAY = 86400 };
-    char shown[64];
-    double value;
-    size_t length = 0;
-    if (book->cell_shown == SHOWN_PLAIN || strlen(stored) > 32 || !text_to_number(stored, &value) ||
-        value < 0) {
-        length = 0;
-    } else if (book->cell_shown == SHOWN_AS_DATE && value <= LAST_DAY) {
+    enum {
+        UNIX_EPOCH_DAY = 25569,
+        DAYS_TO_1904 = 1462,
+        LAST_DAY = 2958465,
+        SECONDS_A_DAY = 86400,
+        SHOWN_DIGITS = 15
+    };
+    double value, again;
+    if (strlen(stored) > MOST_PADDING || !decimal_read_cell(stored, &value)) return 0;
+    if (book->cell_shown == SHOWN_AS_DATE && value >= 0 && value <= LAST_DAY) {
         time_t time =
             ((time_t)value - UNIX_EPOCH_DAY + (book->counts_from_1904 ? DAYS_TO_1904 : 0)) * SECONDS_A_DAY;
         struct tm date;
-        length = strftime(shown, sizeof shown, "%Y-%m-%d", gmtime_r(&time, &date));
-    } else if (book->cell_shown == SHOWN_AS_PERCENT) {
-        char *end = decimal_write(shown, 100 * value, 15);
-        *end = '%';
-        length = (size_t)(end + 1 - shown);
-    } else if (book->cell_shown > 0 && !stored[strspn(stored, "0123456789")]) {
-        length = (size_t)snprintf(shown, sizeof shown, "%0*.0f", book->cell_shown, value);
+        return strftime(shown, DECIMAL_ROOM, "%Y-%m-%d", gmtime_r(&time, &date));
     }
+    if (book->cell_shown > 0 && !stored[strspn(stored, "0123456789")])
+        return (size_t)snprintf(shown, DECIMAL_ROOM, "%0*.0f", book->cell_shown, value);
+    if (book->cell_shown == SHOWN_AS_PERCENT)
+        return (size_t)(stpcpy(decimal_write(shown, 100 * value, SHOWN_DIGITS), "%") - shown);
+    /* The id 1.1 is stored as 1.1000000000000001, and by some programs 12 as 12.0. */
+    *decimal_write(shown, value, SHOWN_DIGITS) = '\0';
+    return fabs(value) < 1e15 && decimal_read_cell(shown, &again) && again == value ? strlen(shown) : 0;
+}
+
+static void append_number(workbook *book, const char *stored)
+{
+    char shown[DECIMAL_ROOM + 1];
+    size_t length = show_number(book, stored, shown);
     append(book, &book->text, length ? shown : stored, length ? length : strlen(stored));
 }
 
