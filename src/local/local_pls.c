@@ -86,6 +86,7 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
     workspace *work = &search->workspaces[worker];
     size_t sample = search->first + index, library_size = design->library.spectra->count;
     const neighbour *list = search->held + index * search->from_library;
+    if (sweep->only && !sweep->only[sample]) return LOAM_OK;
 
     neighbour nearest = list[0], spike = search->near_spike[index];
     if (search->spike_count && spike.dissimilarity <= nearest.dissimilarity)
@@ -126,6 +127,11 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
                            .response_count = sweep->response_count,
                            .query = query};
     return weighted_pls(ctx, work->pls, &design->fit, &problem, out);
+}
+
+bool local_search_holds_all(const local_search *search)
+{
+    return search->stretch == search->samples->spectra->count;
 }
 
 loam_status local_run(loam_context *ctx, local_search *search, const local_sweep *sweep)

@@ -49,7 +49,11 @@ typedef struct {
     size_t *used;
     neighbour *neighbours;
     size_t listed;
+    const bool *only; /* Per sample, or NULL for all: whether to run it. */
 } local_sweep;
+
+/* Whether further sweeps can do without searching again. */
+bool local_search_holds_all(const local_search *search);
 
 loam_status local_run(loam_context *ctx, local_search *search, const local_sweep *sweep);
 

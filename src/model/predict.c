@@ -13,6 +13,9 @@ static const loam_option_info predict_options[] = {
      "List each sample's N nearest library soils (local method). Default with --neighbours: 10."},
     {"validate-nearest", NULL,
      "Run the nearest-neighbour validation even when there is only one size to choose from."},
+    {"best-k-only", NULL,
+     "Stop validating a size once it cannot win. The predictions are the same and come sooner, but its error "
+     "stays blank."},
     {NULL, NULL, NULL},
 };
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/methods/local.h"
+#include "model/methods/local_race.h"
 
 enum { MOST_LISTED = 100000 };
 
@@ -107,6 +108,18 @@ static const char *member_id(const team *t, size_t member)
                                  : t->design.spikes.spectra->ids[member - library_size];
 }
 
+/* Of a prediction of the sample's nearest member, in the original unit. Spikes do not count. */
+static double squared_error(const void *members, size_t sample, size_t response, double predicted)
+{
+    const team *t = members;
+    size_t p = t->properties[response];
+    if (is_spike(t->job, p, sample)) return 0;
+    if (isinf(predicted)) return INFINITY;
+    double error =
+        property_back(&t->data->properties[p], predicted) - member_value(t, p, t->nearest[sample].row);
+    return error * error;
+}
+
 /* Adds a property's rows to the table "validation", and returns the index of the size with the least error.
  * All sizes are judged on the same samples: those, spikes aside, that the smallest size could validate. */
 static size_t choose_size(loam_context *ctx, const team *t, size_t response, const double *validated)
@@ -122,12 +135,10 @@ static size_t choose_size(loam_context *ctx, const team *t, size_t response, con
         for (size_t i = 0; i < t->samples.spectra->count; i++) {
             const double *own = validated + i * stride + response;
             if (is_spike(t->job, p, i) || isnan(*own)) continue;
-            double error =
-                property_back(property, own[s * t->property_count]) - member_value(t, p, t->nearest[i].row);
-            squares += error * error;
+            squares += squared_error(t, i, response, own[s * t->property_count]);
             judged++;
         }
-        double rmse = judged ? sqrt(squares / (double)judged) : NAN;
+        double rmse = judged && isfinite(squares) ? sqrt(squares / (double)judged) : NAN;
         table_put_text(table, first_row + s, "property", property->name);
         table_put_number(table, first_row + s, "k", t->design.threshold > 0 ? NAN : (double)t->sizes[s]);
         table_put_number(table, first_row + s, "nn_rmse", rmse);
@@ -180,7 +191,8 @@ static loam_status predict_at(loam_context *ctx, const team *t, size_t s, const 
                          t->nearest,
                          POOL_NEW(&scratch, size_t, samples),
                          POOL_NEW(&scratch, neighbour, samples * listed),
-                         listed};
+                         listed,
+                         NULL};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     TRY(local_run(ctx, t->search, &sweep));
     if (listed) list_neighbours(t, &sweep);
@@ -209,7 +221,8 @@ static loam_status predict_team(loam_context *ctx, team t)
 {
     SCOPED_POOL(scratch);
     TRY(set_up(ctx, &scratch, &t));
-    bool validating = false;
+    bool validating = false, racing = false;
+    TRY(option_switch(ctx, t.job->options, "best-k-only", &racing));
     TRY(option_switch(ctx, t.job->options, "validate-nearest", &validating));
     validating |= t.size_count > 1;
     size_t *responses = POOL_NEW(&scratch, size_t, t.property_count),
@@ -220,9 +233,11 @@ static loam_status predict_team(loam_context *ctx, team t)
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     if (validating) {
         for (size_t r = 0; r < t.property_count; r++) responses[r] = r;
-        TRY(local_run(ctx, t.search,
-                      &(local_sweep){t.sizes, t.size_count, responses, t.property_count, true, validated,
-                                     t.nearest, NULL, NULL, 0}));
+        local_sweep sweep = {t.sizes, t.size_count, responses,           t.property_count,
+                             true,    validated,    .nearest = t.nearest};
+        TRY(racing
+                ? race_sizes(ctx, &(size_race){t.search, &sweep, t.samples.spectra->count, squared_error, &t})
+                : local_run(ctx, t.search, &sweep));
         for (size_t r = 0; r < t.property_count; r++) chosen[r] = choose_size(ctx, &t, r, validated);
     }
     for (size_t s = 0; s < t.size_count; s++) {
