@@ -99,7 +99,12 @@ def tune_steps() -> list[Row]:
     factor, remark = len(ranking) / len(part), f"timed on {len(part)} of {len(ranking)} chains"
     return [
         compared("`tune steps`", peer("steps-cv", *files, *chains).scaled(factor), seconds, remark),
-        compared("The same, the peer without cross-validation", peer("steps", *files, *chains).scaled(factor), seconds, remark),
+        compared(
+            "The same, the peer without cross-validation",
+            peer("steps", *files, *chains).scaled(factor),
+            seconds,
+            remark,
+        ),
     ]
 
 
@@ -116,7 +121,9 @@ def simulated_spectra(folder: Path, count: int) -> Path:
     header, *lines = timed([PROGRAM, "preprocess", NEON / "spectra.csv", *steps]).output.splitlines()
     real = np.array([line.split(",")[1:] for line in lines], float)
     random = np.random.default_rng(1)
-    mixed = np.einsum("ij,ijk->ik", random.dirichlet([1] * 3, count), real[random.integers(len(real), size=(count, 3))])
+    mixed = np.einsum(
+        "ij,ijk->ik", random.dirichlet([1] * 3, count), real[random.integers(len(real), size=(count, 3))]
+    )
     mixed += random.normal(0, 0.01, mixed.shape)
     rows = ([f"s{i}", *row] for i, row in enumerate(mixed.round(5).tolist()))
     return write(folder / f"simulated{count}.csv", [header.split(","), *rows])

@@ -3,7 +3,6 @@
 
 #include "base/statistics.h"
 #include "loamspec/study.h"
-#include "model/working_grid.h"
 #include "study/tune/nearest.h"
 #include "study/tune/rating.h"
 
@@ -73,8 +72,8 @@ static loam_status prepare(loam_context *ctx, pool *owner, const library_inputs 
     model_recipe recipe;
     const steps *chain;
     TRY(load_complete_library(ctx, owner, inputs, train, &recipe, &job->library));
-    const char *text = option_text(recipe.options, "steps");
-    TRY(steps_parse(ctx, owner, text ? text : default_steps(&job->library.spectra->grid), &chain));
+    TRY(recipe_settle_steps(ctx, owner, &job->library.spectra->grid, &recipe));
+    TRY(study_steps(ctx, owner, recipe.options, &chain));
     TRY(treat_alone(ctx, owner, chain, job->library.spectra, &job->treated));
     steps_note_flaws(ctx, job->treated);
     size_t group_count;

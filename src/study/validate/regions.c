@@ -92,15 +92,16 @@ static loam_status choose_spikes(loam_context *ctx, const regional_study *study,
                                  size_t count, size_t *spikes)
 {
     SCOPED_POOL(scratch);
-    const model_recipe *recipe = &study->run->recipe;
+    model_recipe recipe = study->run->recipe;
     loam_spectra *spectra = spectra_rows(&scratch, study->run->library.spectra, rows, count), *treated;
     selection_request request = {
-        .wanted = study->spikes, .taken = POOL_NEW(&scratch, bool, count), .seed = recipe->seed};
+        .wanted = study->spikes, .taken = POOL_NEW(&scratch, bool, count), .seed = recipe.seed};
     selection chosen = {.rows = POOL_NEW(&scratch, size_t, count)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     const steps *chain;
     sample_space space;
-    TRY(study_steps(ctx, &scratch, recipe->options, &chain));
+    TRY(recipe_settle_steps(ctx, &scratch, &spectra->grid, &recipe));
+    TRY(study_steps(ctx, &scratch, recipe.options, &chain));
     TRY(treat_alone(ctx, &scratch, chain, spectra, &treated));
     TRY(space_new(ctx, &scratch, treated, (distance){.kind = DISTANCE_PCA}, NULL, &space));
     TRY(select_k_means(ctx, &space, &request, &chosen));
@@ -237,13 +238,13 @@ static loam_status summarise(loam_context *ctx, const regional_study *study, loa
     return put_strategies(ctx, figures, study->spikes, result_table(result, "strategies"));
 }
 
-loam_status validate_regions(loam_context *ctx, validation *run, const char *const *regions,
+loam_status validate_regions(loam_context *ctx, const validation *run, const char *const *regions,
                              loam_result *result)
 {
-    static const char *const validate_nearest[] = {"validate-nearest", NULL};
+
     SCOPED_POOL(scratch);
     regional_study study = {.run = run, .names = {.owner = &scratch}, .spikes = DEFAULT_SPIKES};
-    if (run->recipe.method == &local_learner) run->predict_options = validate_nearest;
+
     TRY(option_count(ctx, run->options, "spikes", 0, MOST_SPIKES, &study.spikes));
     TRY(number_regions(ctx, &scratch, regions, &study));
     TRY(check_sizes(ctx, &study));

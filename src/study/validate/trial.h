@@ -33,7 +33,7 @@ loam_status trial_predict(loam_context *ctx, const validation *run, const loam_m
                           const trial *batch);
 
 /* The three strategies of Summerauer et al. (2021). `regions` has each library row's, or NULL. */
-loam_status validate_regions(loam_context *ctx, validation *run, const char *const *regions,
+loam_status validate_regions(loam_context *ctx, const validation *run, const char *const *regions,
                              loam_result *result);
 
 enum { DEFAULT_SPIKES = 20, MOST_SPIKES = 200 };

@@ -111,6 +111,9 @@ static loam_status start(loam_context *ctx, pool *owner, library_inputs inputs, 
     TRY(recipe_parse(ctx, owner, train, &run->recipe));
     TRY(read_scheme(ctx, owner, &inputs, run->options, has_test, plan));
 
+    static const char *const plain[] = {"best-k-only", NULL}, *const regional[] = {"best-k-only",
+                                                                                   "validate-nearest", NULL};
+    run->predict_options = plan->kind == BY_REGIONS ? regional : plain;
     const char *labels[2];
     inputs = (library_inputs){inputs.source, plan->sheets.list, plan->sheets.count, labels, 0};
     if (plan->column) labels[inputs.label_count++] = plan->column;
