@@ -27,7 +27,19 @@ def repeated(source: Path, target: Path, megabytes: int) -> Path:
 
 def tables(folder: Path) -> None:
     full, large = folder / "full.csv", repeated(LUCAS, folder / "large.csv", 200)
-    timed([PROGRAM, "read", SETS / "nir-wallonia" / "spectra.csv", "--grid", "1101:2497:2", "--digits", 17, "-o", full])
+    timed(
+        [
+            PROGRAM,
+            "read",
+            SETS / "nir-wallonia" / "spectra.csv",
+            "--grid",
+            "1101:2497:2",
+            "--digits",
+            17,
+            "-o",
+            full,
+        ]
+    )
     cases = [
         ("LUCAS, 14 MB", LUCAS, 1),
         ("200 MB, 6 digits", large, 1),
@@ -41,7 +53,16 @@ def tables(folder: Path) -> None:
         theirs = timed(["Rscript", PEERS / "tables.R", *arguments], threads).output.split()
         pairs = [(float(their), float(our)) for their, our in zip(theirs, ours, strict=True)]
         lines.append([name, threads, *(cell for their, our in pairs for cell in (their, our, their / our))])
-    header = ["Table", "Threads", "fread, s", "Ours, s", "Times faster", "fwrite, s", "Ours, s", "Times faster"]
+    header = [
+        "Table",
+        "Threads",
+        "fread, s",
+        "Ours, s",
+        "Times faster",
+        "fwrite, s",
+        "Ours, s",
+        "Times faster",
+    ]
     print_table(f"Tables, beside data.table {r_package('data.table')}", header, lines)
 
     steps = "resample:4000:600:16,savgol:2:2:17,msc"
@@ -57,7 +78,11 @@ def opus_line(folder: Path, name: str, originals: Sequence[Path], has_peer: bool
         (scans / f"soil_{number // 4}.{number % 4}").hardlink_to(copies[number % len(copies)])
     command = [PROGRAM, "read", scans, "--threads", 1, "-o", folder / "out.csv"]
     ours = timed(command, repeats=3).wall
-    theirs = OPUS_FILES * float(timed(["Rscript", PEERS / "opus.R", scans, PEER_FILES]).output) if has_peer else "-"
+    theirs = (
+        OPUS_FILES * float(timed(["Rscript", PEERS / "opus.R", scans, PEER_FILES]).output)
+        if has_peer
+        else "-"
+    )
     return [name, theirs, ours, theirs / ours if isinstance(theirs, float) else "-"]
 
 

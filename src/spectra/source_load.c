@@ -28,7 +28,8 @@ static loam_status parse_grid(loam_context *ctx, pool *owner, const char *text, 
     double from, to, step;
     if (count != 3 || !text_to_number(parts[0], &from) || !text_to_number(parts[1], &to) ||
         !text_to_number(parts[2], &step) || !(fabs(to - from) / fabs(step) < MOST_GRID_BANDS))
-        return FAIL(ctx, LOAM_ERROR_USAGE, "--grid takes FROM:TO:STEP with up to %d bands, as in 4000:600:2, not '%s'",
+        return FAIL(ctx, LOAM_ERROR_USAGE,
+                    "--grid takes FROM:TO:STEP with up to %d bands, as in 4000:600:2, not '%s'",
                     MOST_GRID_BANDS, text);
     step = copysign(step, to - from);
     grid->bands = (size_t)((to - from) / step + 1e-9) + 1;
@@ -48,8 +49,9 @@ loam_status loam_source_load(loam_context *ctx, loam_source *source, loam_option
     TRY(option_choice(ctx, options, "to-axis", AXIS_CHOICES, &unit));
     TRY(option_choice(ctx, options, "to-signal", SIGNAL_CHOICES, &signal));
     TRY(option_switch(ctx, options, "average", &averages));
-    gather_request request = {.grid = {.unit = (loam_axis_unit)(unit + 1), .signal = (loam_signal)(signal + 1)},
-                              .keeps_replicates = !averages};
+    gather_request request = {
+        .grid = {.unit = (loam_axis_unit)(unit + 1), .signal = (loam_signal)(signal + 1)},
+        .keeps_replicates = !averages};
     const char *grid = option_text(options, "grid");
     if (grid) TRY(parse_grid(ctx, &scratch, grid, &request.grid));
     return spectra_gather(ctx, NULL, source, &request, out);

@@ -17,18 +17,26 @@ def opus_parameters(**parameters):
         if isinstance(value, str):
             kind, data = 2, value.encode("cp1252").ljust(len(value) // 4 * 4 + 4, b"\0")
         else:
-            kind, data = (0, struct.pack("<i", value)) if isinstance(value, int) else (1, struct.pack("<d", value))
+            kind, data = (
+                (0, struct.pack("<i", value)) if isinstance(value, int) else (1, struct.pack("<d", value))
+            )
         block += name.encode() + b"\0" + struct.pack("<HH", kind, len(data) // 2) + data
     return block + b"END\0\0\0\0\0"
 
 
 def opus(axis, spectra, sample="soil", scale=1.0, padding=0, points=None):
     """`spectra` maps type codes to values."""
-    blocks = [(0x20, opus_parameters(INS="Simulated")), (0xA0, opus_parameters(SNM=sample)), (0x70100F, b"?" * 8)]
+    blocks = [
+        (0x20, opus_parameters(INS="Simulated")),
+        (0xA0, opus_parameters(SNM=sample)),
+        (0x70100F, b"?" * 8),
+    ]
     for code, values in spectra.items():
         blocks.append((code, np.append(np.divide(values, scale), [9e9] * padding).astype("<f4").tobytes()))
         ends = {"FXV": float(axis[0]), "LXV": float(axis[-1])}
-        status = opus_parameters(NPT=points or len(axis), **ends, CSF=scale, DXU="WN", DAT="01/02/2020", TIM="10:00")
+        status = opus_parameters(
+            NPT=points or len(axis), **ends, CSF=scale, DXU="WN", DAT="01/02/2020", TIM="10:00"
+        )
         blocks.append((code | 0x10, status))
     directory, body = b"", b""
     for code, data in blocks:
@@ -106,7 +114,9 @@ def jcamp_line(numbers, form):
         words[1:] = [squeezed(d, "%JKLMNOPQR", "%jklmnopqr") for d in np.diff(numbers)]
     text = ""
     while words:
-        run = next((i for i, word in enumerate(words) if word != words[0]), len(words)) if "DUP" in form else 1
+        run = (
+            next((i for i, word in enumerate(words) if word != words[0]), len(words)) if "DUP" in form else 1
+        )
         text += words[0] + (squeezed(run, " STUVWXYZs", "") if run > 1 else "")
         words = words[run:]
     return text

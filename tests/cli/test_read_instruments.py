@@ -36,7 +36,9 @@ def test_every_main_block_is_met():
 @needs_shared
 def test_block_chooses_another_spectrum():
     names = BLOCKS | {"ab_no_atm_comp": "absorbance-original"}
-    others = [r for r in EXPECTED if r["main_block"] == "0" and r["block"] in names and "batch" not in r["file"]]
+    others = [
+        r for r in EXPECTED if r["main_block"] == "0" and r["block"] in names and "batch" not in r["file"]
+    ]
     assert len(others) > 20
     for row in others:
         assert_meets(read(INSTRUMENT / row["file"], "--block", names[row["block"]]), row)
@@ -56,7 +58,10 @@ def test_a_chromatogram_is_refused():
     ],
 )
 def test_raw_batches_equal_the_published_sets(folder, name, options):
-    raw, published = read(INSTRUMENT / folder, "--average", *options), read(SETS / name / "spectra.csv", "--average")
+    raw, published = (
+        read(INSTRUMENT / folder, "--average", *options),
+        read(SETS / name / "spectra.csv", "--average"),
+    )
     assert_close(raw.axis, published.axis)
     common = [sample for sample in raw.ids if sample in published.ids]
     assert len(common) >= len(raw.ids) - 1
@@ -70,8 +75,12 @@ FILES = {
     "opus padded and scaled": make.opus(AXIS, {make.ABSORBANCE: SCAN}, scale=0.25, padding=3),
     "opus reflectance": make.opus(AXIS, {make.SINGLE_CHANNEL: SCAN, make.REFLECTANCE: 10**-SCAN}),
     "opus kubelka-munk": make.opus(AXIS, {make.KUBELKA_MUNK: (1 - 10**-SCAN) ** 2 / (2 * 10**-SCAN)}),
-    "opus compensated first": make.opus(AXIS, {make.ABSORBANCE: SCAN, make.ABSORBANCE | make.ORIGINAL: SCAN + 1}),
-    "opus compensated last": make.opus(AXIS, {make.ABSORBANCE | make.ORIGINAL: SCAN + 1, make.ABSORBANCE: SCAN}),
+    "opus compensated first": make.opus(
+        AXIS, {make.ABSORBANCE: SCAN, make.ABSORBANCE | make.ORIGINAL: SCAN + 1}
+    ),
+    "opus compensated last": make.opus(
+        AXIS, {make.ABSORBANCE | make.ORIGINAL: SCAN + 1, make.ABSORBANCE: SCAN}
+    ),
     "opus with a derivative": make.opus(AXIS, {make.ABSORBANCE: SCAN, make.ABSORBANCE | 1 << 17: SCAN * 0}),
     "opus gzipped": gzip.compress(make.opus(AXIS, {make.ABSORBANCE: SCAN})),
     "spc": make.spc(AXIS, [SCAN]),
@@ -126,7 +135,9 @@ def test_jcamp_checks_catch_damage(tmp_path):
     lines = make.jcamp(AXIS, THOUSANDTHS, "DIF").splitlines()
     lines[10] += b"7"
     assert "line 12 fails its check" in refusal(saved(tmp_path / "a.dx", b"\n".join(lines)))
-    assert "more points" in refusal(saved(tmp_path / "a.dx", make.jcamp(AXIS, THOUSANDTHS, "SQZ", points=100)))
+    assert "more points" in refusal(
+        saved(tmp_path / "a.dx", make.jcamp(AXIS, THOUSANDTHS, "SQZ", points=100))
+    )
 
 
 def test_a_header_that_claims_too_much_is_refused(tmp_path):
@@ -140,7 +151,11 @@ def test_a_header_that_claims_too_much_is_refused(tmp_path):
 
 def test_asd_counts_are_divided_by_the_white_reference(tmp_path):
     reflectance, white = np.linspace(0.1, 0.6, 200), np.linspace(100, 30000, 200)
-    for contents in (make.asd(reflectance * white, white), make.asd(reflectance * white, white, 0), make.asd(reflectance)):
+    for contents in (
+        make.asd(reflectance * white, white),
+        make.asd(reflectance * white, white, 0),
+        make.asd(reflectance),
+    ):
         assert_close(read(saved(tmp_path / "a.asd", contents)).values[0], reflectance, 1e-12)
 
 
@@ -181,7 +196,12 @@ def test_id_pattern_groups_plate_positions(tmp_path):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_bad_files_in_a_folder_are_named_and_skipped(tmp_path, threads):
     opus_folder(tmp_path, [f"s{i}.0" for i in range(60)])
-    bad = {"s7.1": FILES["opus"][:200], "empty.0": b"", "notes.txt": b"Rescan these.\n", "photo": bytes(range(256))}
+    bad = {
+        "s7.1": FILES["opus"][:200],
+        "empty.0": b"",
+        "notes.txt": b"Rescan these.\n",
+        "photo": bytes(range(256)),
+    }
     for name, contents in (bad | {".DS_Store": b"\0"}).items():
         saved(tmp_path / name, contents)
     (tmp_path / "loop").symlink_to(tmp_path)

@@ -15,7 +15,10 @@ IDS = ["007", "08_669", "PHS_9-12", "Müller 1", "x"]
 
 
 def grid(label="{:g}", corner="sample_id", ids=IDS):
-    return [[corner, *map(label.format, AXIS)], *([i, *map(str, v)] for i, v in zip(ids, VALUES, strict=True))]
+    return [
+        [corner, *map(label.format, AXIS)],
+        *([i, *map(str, v)] for i, v in zip(ids, VALUES, strict=True)),
+    ]
 
 
 def text(table, separator=",", end="\n"):
@@ -56,7 +59,9 @@ LAYOUTS = {
     "windows-1252": text(grid()).encode("cp1252"),
     "utf-16": text(grid(), "\t", "\r\n").encode("utf-16"),
     "gzip": gzip.compress(text(grid()).encode()),
-    "xlsx": make.xlsx({"s": [["Title"], [], ["id", *AXIS], *([i, *v] for i, v in zip(IDS, VALUES, strict=True))]}),
+    "xlsx": make.xlsx(
+        {"s": [["Title"], [], ["id", *AXIS], *([i, *v] for i, v in zip(IDS, VALUES, strict=True))]}
+    ),
     "r": text(quoted(beside([NUMBERS], grid("X{:g}", "soil")))),
     "r write.table": text(quoted(grid("X{:g}")), " ").removeprefix('"sample_id" '),
     "pandas": text(grid("{:.1f}", "")),
@@ -72,13 +77,18 @@ LAYOUTS = {
             grid("scan_mir.{:g}_abs", "id.layer_uuid_txt"),
         )
     ),
-    "columns among the bands": text([[*row[1:9], note, *row[9:], row[0]] for row in grid() for note in ['"a,\n""b"""']]),
+    "columns among the bands": text(
+        [[*row[1:9], note, *row[9:], row[0]] for row in grid() for note in ['"a,\n""b"""']]
+    ),
     "inch marks": text(beside([["core", *['6" deep'] * 5]], grid())),
     "transposed with its id heading": text(turned(grid())),
     "padded ids": text(quoted(grid(ids=[f"{i}\u00a0 " for i in IDS]))),
     "transposed": text(turned(grid(corner=""))),
-    "transposed with decimal commas": "Title\n" + text(turned(grid(corner="Wavenumber")), ";").replace(".", ","),
-    "transposed by r": text(quoted(beside([["", *map(str, range(1, len(AXIS) + 1))]], turned(grid(corner="x"))))),
+    "transposed with decimal commas": "Title\n"
+    + text(turned(grid(corner="Wavenumber")), ";").replace(".", ","),
+    "transposed by r": text(
+        quoted(beside([["", *map(str, range(1, len(AXIS) + 1))]], turned(grid(corner="x"))))
+    ),
 }
 
 
@@ -90,7 +100,9 @@ def test_every_layout_gives_the_clean_table(tmp_path, name):
 
 
 @pytest.mark.parametrize("corner", ["", "sample_id"])
-@pytest.mark.parametrize("ids", [NUMBERS[1:], ["1001", "1002", "1003", "1004", "1005"], [f"W110{i}" for i in range(5)]])
+@pytest.mark.parametrize(
+    "ids", [NUMBERS[1:], ["1001", "1002", "1003", "1004", "1005"], [f"W110{i}" for i in range(5)]]
+)
 @pytest.mark.parametrize("turn", [list, turned])
 def test_numbered_samples_are_not_taken_for_bands(tmp_path, corner, ids, turn):
     found = read(saved(tmp_path / "table", text(turn(grid(corner=corner, ids=ids)))))
@@ -110,7 +122,9 @@ SCANS = {
     "aligned": text([[f"{cell:>12}" for cell in row] for row in PAIRS], ""),
     "semicolons": text(PAIRS, ";").replace(".", ","),
     "spaces and decimal commas": text(PAIRS, " ").replace(".", ","),
-    "settings around": "TITLE,a\nXUNITS,1/CM\nYUNITS,ABSORBANCE\nNPOINTS,171\nXYDATA\n" + text(PAIRS) + "\n[Comments]\nBy,us\n",
+    "settings around": "TITLE,a\nXUNITS,1/CM\nYUNITS,ABSORBANCE\nNPOINTS,171\nXYDATA\n"
+    + text(PAIRS)
+    + "\n[Comments]\nBy,us\n",
     "title": "Created as New Dataset,Sample 001\ncm-1,A\n" + text(PAIRS),
 }
 
@@ -146,7 +160,10 @@ def test_a_table_with_two_ranges(tmp_path):
 
 
 def test_gaps_and_shuffled_bands(tmp_path):
-    kept = [0, *np.random.default_rng(1).permutation([b + 1 for b, x in enumerate(AXIS) if not 2300 < x < 2400])]
+    kept = [
+        0,
+        *np.random.default_rng(1).permutation([b + 1 for b, x in enumerate(AXIS) if not 2300 < x < 2400]),
+    ]
     found = read(saved(tmp_path / "a.csv", text([[row[b] for b in kept] for row in grid("m{:.1f}")])))
     assert np.array_equal(found.values, VALUES[:, np.array(sorted(kept[1:], reverse=True)) - 1])
 
@@ -195,18 +212,25 @@ def test_among_several_tables_a_bad_row_is_skipped(tmp_path):
 
 
 def test_range_leaves_out_a_ragged_end(tmp_path):
-    assert np.array_equal(read(saved(tmp_path / "a", spoilt(1, ["NA"])), "--range", "3980:600").values, VALUES[:, 1:])
+    assert np.array_equal(
+        read(saved(tmp_path / "a", spoilt(1, ["NA"])), "--range", "3980:600").values, VALUES[:, 1:]
+    )
 
 
 def test_workbook_cells_read_as_they_are_shown(tmp_path):
-    table = [["id", 400, 402, 404], [(7, "000"), 1, 2, 3], [(43831, "yyyy-mm-dd"), 1, 2, 3], ['a "b"\tc', 1, 2, 3]]
+    table = [
+        ["id", 400, 402, 404],
+        [(7, "000"), 1, 2, 3],
+        [(43831, "yyyy-mm-dd"), 1, 2, 3],
+        ['a "b"\tc', 1, 2, 3],
+    ]
     table += [[("1.1000000000000001", "General"), 1, 2, 3]]
     path = saved(tmp_path / "a.xlsx", make.xlsx({"Notes": [["Read me"]], "Scans": table}))
     assert read(path, "--sheet", "Scans").ids == ["007", "2020-01-01", 'a "b"\tc', "1.1"]
     assert "did you mean 'Scans'" in refusal(path, "--sheet", "Scan")
 
 
-@pytest.mark.parametrize("name", ["Müller", "é", "Ø1", "µ", "土壤", "Почва 1"])
+@pytest.mark.parametrize("name", ["Müller", "é", "Ø1", "µ", "土壤", "Почва 1", "\U0001f331"])
 def test_one_accent_is_enough_for_utf8(tmp_path, name):
     assert read(saved(tmp_path / "a", text(grid(ids=[*"abcd", name])))).ids[-1] == name
 
@@ -230,7 +254,10 @@ def test_a_table_of_many_blocks_is_the_same_on_any_threads(tmp_path, encoding):
 
 
 def test_a_pipe_is_read():
-    assert loamspec("read", "/dev/stdin", input=LAYOUTS["tabs"]).stdout == loamspec("read", "/dev/stdin", input=LAYOUTS["plain"]).stdout
+    assert (
+        loamspec("read", "/dev/stdin", input=LAYOUTS["tabs"]).stdout
+        == loamspec("read", "/dev/stdin", input=LAYOUTS["plain"]).stdout
+    )
 
 
 def test_ids_never_run_as_formulas_and_come_back_whole(tmp_path):

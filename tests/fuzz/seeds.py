@@ -28,8 +28,16 @@ SEEDS = {
     "spc": [*files_of("spc"), make.spc(instruments.AXIS[:20], [SCAN, SCAN], axes="each")],
     "perkin_elmer": files_of("sp"),
     "asd": [make.asd(SCAN), make.asd(SCAN * 99, SCAN * 200)],
-    "table": [*tables.LAYOUTS.values(), *tables.SCANS.values(), "id,400,402\na,1,2\n", ",a,b\n400,1,2\n402,1,2\n404,1,2"],
-    "sheet": ["Title\nid;site;C\n;;g/kg\na;x;1,5\nb-1;y;<0,1\n007;;ND\na;z;< LOD\n", '"","n","C (%)"\n1,b,1.250\n2,7,>3'],
+    "table": [
+        *tables.LAYOUTS.values(),
+        *tables.SCANS.values(),
+        "id,400,402\na,1,2\n",
+        ",a,b\n400,1,2\n402,1,2\n404,1,2",
+    ],
+    "sheet": [
+        "Title\nid;site;C\n;;g/kg\na;x;1,5\nb-1;y;<0,1\n007;;ND\na;z;< LOD\n",
+        '"","n","C (%)"\n1,b,1.250\n2,7,>3',
+    ],
     "xlsx": [unzipped(make.xlsx({"s": CELLS}))],
     "decimal": ["0.123456", "-1.2345678901234567e-8", "9007199254740993"],
 }

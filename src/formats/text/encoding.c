@@ -1,9 +1,12 @@
 #include "formats/text/encoding.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdint.h>
 #include <string.h>
 #include <uchardet.h>
+
+#include "base/statistics.h"
 
 enum { SAMPLE_SIZE = 1024 };
 
@@ -12,6 +15,13 @@ bool is_plain_ascii(const char *bytes, size_t size)
     unsigned char seen = 0;
     for (size_t i = 0; i < size; i++) seen |= (unsigned char)(bytes[i] | (bytes[i] - 1));
     return seen < 0x80;
+}
+
+static bool is_utf8(const char *bytes, size_t size)
+{
+    json_t *text = json_stringn(bytes, size);
+    json_decref(text);
+    return text;
 }
 
 static bool ends_word(char byte)
@@ -25,17 +35,19 @@ static const char *name_encoding(pool *owner, const char *bytes, size_t size)
     char sample[SAMPLE_SIZE];
     size_t used = 0;
     for (size_t start = 0, end = 0; start < size; start = ++end) {
-        while (end < size && end - start < SAMPLE_SIZE / 2 && !ends_word(bytes[end])) end++;
+        while (end < size && !ends_word(bytes[end])) end++;
         if (is_plain_ascii(bytes + start, end - start)) continue;
-        if (used + end - start >= SAMPLE_SIZE) break;
-        memcpy(sample + used, bytes + start, end - start);
-        used += end - start;
+        /* The last word may be cut off within a character. */
+        if (used > 0 && (used + end - start >= SAMPLE_SIZE || end == size)) break;
+        size_t length = min_size(end - start, SAMPLE_SIZE - 1);
+        memcpy(sample + used, bytes + start, length);
+        used += length;
         sample[used++] = ' ';
     }
+    /* uchardet calls UTF-8 something else if it has only one accent, or an emoji. */
+    if (is_utf8(sample, used)) return "UTF-8";
     uchardet_t detector = uchardet_new();
-    /* It wants several accented letters before it believes in UTF-8, and a sheet may have only one. */
-    for (size_t fed = 0; used > 0 && fed < SAMPLE_SIZE / 2; fed += used)
-        uchardet_handle_data(detector, sample, used);
+    uchardet_handle_data(detector, sample, used);
     uchardet_data_end(detector);
     const char *name = pool_text(owner, uchardet_get_charset(detector));
     uchardet_delete(detector);
@@ -81,18 +93,22 @@ loam_status decode_text(loam_context *ctx, text_decoder *decoder, const char *by
 const char *decode_label(pool *owner, const void *bytes, size_t size)
 {
     size = strnlen(bytes, size);
-    if (is_plain_ascii(bytes, size)) return pool_text_part(owner, bytes, size);
+    if (is_plain_ascii(bytes, size) || is_utf8(bytes, size)) return pool_text_part(owner, bytes, size);
     /* A few letters are too little for uchardet, and instruments run on Windows. */
-    static const char *const names[] = {"UTF-8", "WINDOWS-1252", "ISO-8859-1"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        SCOPED_POOL(scratch);
-        loam_context unheard = {0};
-        text_decoder decoder = {.owner = &scratch, .name = names[i]};
-        char *text = pool_alloc(&scratch, size, MOST_BYTES_PER_BYTE);
-        size_t used = size, written;
-        if (text && decode_text(&unheard, &decoder, bytes, &used, text, &written) == LOAM_OK && used == size)
-            return pool_text_part(owner, text, written);
+    SCOPED_POOL(scratch);
+    text_decoder decoder = {.owner = &scratch, .name = "WINDOWS-1252"};
+    char *text = pool_alloc(&scratch, size, MOST_BYTES_PER_BYTE);
+    size_t length = 0;
+    for (size_t at = 0; text && at < size;) {
+        size_t used = size - at, written = 0;
+        if (decode_text(&(loam_context){0}, &decoder, (const char *)bytes + at, &used, text + length,
+                        &written) != LOAM_OK) {
+            text[length + written++] = '?';
+            used = decoder.converter ? used + 1 : size;
+        }
+        at += used;
+        length += written;
     }
-    owner->failed = true;
-    return NULL;
+    owner->failed |= !text;
+    return text ? pool_text_part(owner, text, length) : NULL;
 }

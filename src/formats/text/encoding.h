@@ -1,4 +1,4 @@
-/* Bytes to UTF-8: uchardet names the encoding, unless --encoding does, and iconv converts. */
+/* Bytes to UTF-8: uchardet names any other encoding, unless --encoding does, and iconv converts. */
 #ifndef LOAM_FORMATS_TEXT_ENCODING_H
 #define LOAM_FORMATS_TEXT_ENCODING_H
 
