@@ -44,18 +44,18 @@ TEST(arrays_are_converted_as_their_options_say)
     loam_source *source;
     loam_spectra *spectra;
     const char *stated[] = {"axis=nm", "signal=reflectance", NULL},
-               *wanted[] = {"to-axis=cm-1", "to-signal=absorbance", NULL};
+               *asked[] = {"to-axis=cm-1", "to-signal=absorbance", NULL};
     double values[] = {0.1, 0.01, 1}, axis[] = {1000, 2000, 2500};
     assert_ok(ctx, loam_source_from_arrays(ctx, values, 1, 3, axis, NULL, stated, &source));
     pool_adopt(&memory, source, pool_object_free);
-    assert_ok(ctx, loam_source_load(ctx, source, wanted, &spectra));
+    assert_ok(ctx, loam_source_load(ctx, source, asked, &spectra));
     pool_adopt(&memory, spectra, pool_object_free);
     assert_string_equal(spectra->ids[0], "1");
     assert_close(spectra->grid.axis[1], 5000, 1e-15);
     assert_close(spectra->values[1], 2, 1e-15);
 
     loam_context_cancel(ctx);
-    assert_int_equal(loam_source_load(ctx, source, wanted, &spectra), LOAM_CANCELLED);
+    assert_int_equal(loam_source_load(ctx, source, asked, &spectra), LOAM_CANCELLED);
     assert_null(spectra);
 }
 
