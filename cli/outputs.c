@@ -104,7 +104,7 @@ loam_status write_with_summary(invocation *call, const loam_result *result, cons
     FILE *stream = instead ? stdout : stderr;
     size_t rows = loam_table_rows(summary);
     terminal_clear_progress();
-    lay_out(stream, summary, min_size(rows, most));
+    if (rows > 0) lay_out(stream, summary, min_size(rows, most));
     if (rows > most) fprintf(stream, "  and %zu more%s\n", rows - most, instead ? ", which -o writes" : "");
     return LOAM_OK;
 }

@@ -6,6 +6,7 @@
 #include "files.h"
 #include "model.h"
 #include "peat.h"
+#include "quality.h"
 #include "spectra.h"
 #include "study.h"
 #include "table.h"

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/lab_join.h"
 #include "model/model.h"
+#include "spectra/quality/screen.h"
 
 enum { FLAWS_NAMED = 10 };
 
@@ -38,7 +39,7 @@ loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model
         if (*stored.values >= 0 && *stored.values <= LOAM_SIGNAL_TRANSMITTANCE_PERCENT)
             request.library_stored_as = (loam_signal)*stored.values;
     }
-    return spectra_gather(ctx, owner, source, &request, out);
+    return screened_gather(ctx, owner, source, &request, out);
 }
 
 const char *model_note_remark(loam_context *ctx, const loam_model *model)

@@ -2,6 +2,7 @@
 #ifndef LOAM_SPECTRA_GATHER_H
 #define LOAM_SPECTRA_GATHER_H
 
+#include "spectra/quality/survey.h"
 #include "spectra/resample.h"
 #include "spectra/source.h"
 
@@ -22,6 +23,8 @@ typedef struct {
     /* What the library's files held, if known. New files that do not say are taken to hold the same. */
     loam_signal library_stored_as;
     bool keeps_replicates; /* A row per scan, where ids may repeat. */
+    /* For gather_batches: whether a batch comes with surveys, and whether with those and no values. */
+    bool surveys, only_surveys;
 } gather_request;
 
 /* Converts, resamples and averages replicates. Samples keep the order of their first scans. */
@@ -35,6 +38,7 @@ typedef struct {
     loam_spectra scans;
     const char *origin;
     size_t first_band, end_band;
+    const scan_survey *surveys; /* Per scan, if the request asks. */
 } gridded_batch;
 
 typedef loam_status (*gridded_visitor)(loam_context *ctx, void *state, const gridded_batch *batch);

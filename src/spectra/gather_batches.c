@@ -16,6 +16,7 @@ typedef struct {
     pool memory;
     spectral_grid stored;
     const resampler *plan;
+    const survey_plan *survey;
     size_t first_band, end_band;     /* Of the grid. */
     size_t first_needed, end_needed; /* The stored bands that these depend on. */
     bool interpolates;
@@ -47,6 +48,7 @@ typedef struct {
 
     const scan_batch *batch;
     double *converted, *gridded, *agreements;
+    scan_survey *surveys;
     bool *usable;
     const char **ids;
     size_t room_rows, room_bands;
@@ -78,6 +80,12 @@ static loam_status adopt_first_file(loam_context *ctx, gridding *job, const spec
     return LOAM_OK;
 }
 
+static loam_status plan_survey(loam_context *ctx, axis_move *move, size_t first, size_t end)
+{
+    move->survey = survey_plan_new(&move->memory, &move->stored, first, end);
+    return move->survey ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
 static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_grid *stored)
 {
     axis_move *move = job->move = job->moves[job->moves_made++ % KEPT_MOVES];
@@ -86,10 +94,12 @@ static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_gr
     move->stored.unit = job->units.unit;
     move->stored.axis = pool_copy(&move->memory, stored->axis, stored->bands, sizeof(double));
     spectral_grid from = in_grid_unit(&move->memory, job, stored), to = job->grid;
-    if (move->memory.failed) return OUT_OF_MEMORY(ctx);
+    if (&move->memory.failed) return OUT_OF_MEMORY(ctx);
     if (axis_first_disorder(from.axis, from.bands) < from.bands)
         return FAIL(ctx, LOAM_ERROR_INPUT, "bands at or below 0 cannot be converted to %s",
                     axis_unit_name(to.unit));
+
+    if (job->request->only_surveys) return plan_survey(ctx, move, 0, from.bands);
 
     /* Half a step of slack keeps the end bands of axes that differ only by rounding or calibration. */
     double step = (axis_high(&from) - axis_low(&from)) / (double)max_size(1, from.bands - 1);
@@ -110,7 +120,8 @@ static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_gr
                   &move->end_needed);
     if (move->first_needed == move->end_needed) move->first_needed = 0, move->end_needed = from.bands;
     move->interpolates = from.bands != to.bands || memcmp(from.axis, to.axis, to.bands * sizeof(double)) != 0;
-    return resampler_new(ctx, &move->memory, &from, &to, job->request->method, &move->plan);
+    TRY(resampler_new(ctx, &move->memory, &from, &to, job->request->method, &move->plan));
+    return job->request->surveys ? plan_survey(ctx, move, move->first_needed, move->end_needed) : LOAM_OK;
 }
 
 static bool recall_move(gridding *job, const spectral_grid *stored)
@@ -119,7 +130,7 @@ static bool recall_move(gridding *job, const spectral_grid *stored)
         axis_move *move = job->move = job->moves[m];
         bool overlaps =
             max_size(move->first_band, job->first_band) + 1 < min_size(move->end_band, job->end_band);
-        if (move->plan && overlaps && move->stored.bands == stored->bands &&
+        if ((move->plan || move->survey) && overlaps && move->stored.bands == stored->bands &&
             move->stored.unit == job->units.unit &&
             memcmp(move->stored.axis, stored->axis, stored->bands * sizeof(double)) == 0)
             return true;
@@ -199,11 +210,12 @@ static loam_status grid_rows(loam_context *ctx, void *shared, size_t index, size
     for (size_t row = first; row < end; row++) {
         if (job->request->grid.signal) TRY(check_level(ctx, &job->units, job->batch, row));
         job->usable[row] = true;
-        if (!converts(job)) continue;
-        double *values = job->converted + row * scans->grid.bands;
-        convert_row(job, row, values);
-        job->usable[row] = mend_row(job->move, values);
+        double *values = converts(job) ? job->converted + row * scans->grid.bands : spectrum_at(scans, row);
+        if (converts(job)) convert_row(job, row, values);
+        if (job->move->survey) survey_scan(ctx, job->move->survey, values, &job->surveys[row]);
+        if (converts(job) && job->move->plan) job->usable[row] = mend_row(job->move, values);
     }
+    if (!job->move->plan) return LOAM_OK;
     TRY(resampler_apply(ctx, job->move->plan, converts(job) ? converted : spectrum_at(scans, first),
                         end - first, out));
     for (size_t i = end - first; covered < bands && i-- > 0;)
@@ -250,6 +262,7 @@ static bool make_room(gridding *job, const loam_spectra *scans)
     job->converted = pool_resize(job->memory, job->converted, rows, job->room_bands * sizeof(double));
     job->gridded = pool_resize(job->memory, job->gridded, rows, job->grid.bands * sizeof(double));
     job->agreements = pool_resize(job->memory, job->agreements, rows, sizeof(double));
+    if (job->move->survey) job->surveys = pool_resize(job->memory, job->surveys, rows, sizeof(scan_survey));
     job->usable = pool_resize(job->memory, job->usable, rows, sizeof(bool));
     job->ids = pool_resize(job->memory, job->ids, rows, sizeof(char *));
     return !job->memory->failed;
@@ -280,7 +293,8 @@ static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *
     gridded_batch out = {.scans = {.grid = job->grid, .values = job->gridded, .ids = job->ids},
                          .origin = batch->origin,
                          .first_band = job->first_band,
-                         .end_band = job->end_band};
+                         .end_band = job->end_band,
+                         .surveys = job->surveys};
     for (size_t row = 0; row < batch->scans.count; row++) {
         if (!job->usable[row]) {
             skip_unconvertible(ctx, job, row);
@@ -290,6 +304,7 @@ static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *
         if (out.scans.count < row)
             memcpy(spectrum_at(&out.scans, out.scans.count), spectrum_at(&out.scans, row),
                    job->grid.bands * sizeof(double));
+        if (job->surveys) job->surveys[out.scans.count] = job->surveys[row];
         job->ids[out.scans.count++] = batch->scans.ids[row];
     }
     count_scans(job, out.scans.count);

@@ -1,0 +1,27 @@
+/* Averaging only the replicates that pass the checks. */
+#ifndef LOAM_SPECTRA_QUALITY_SCREEN_H
+#define LOAM_SPECTRA_QUALITY_SCREEN_H
+
+#include "spectra/quality/scan_set.h"
+
+/* Says what is averaged, what is left out and which samples share a scan. Unless `faulty` is NULL, that
+ * table gets a row for each faulty scan, as in loam_check. */
+loam_status screen_notes(loam_context *ctx, scan_set *set, loam_table *faulty);
+
+/* The mean of each sample's sound scans. One without any gets the mean of its least faulty scans, and a flaw.
+ * `samples` lists them; if it is NULL they run on from `first`. */
+loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const size_t *samples, size_t first,
+                           size_t count, loam_spectra **out);
+
+/* spectra_gather with the checks, for a request that has a grid. */
+loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
+                            const gather_request *request, loam_spectra **out);
+
+/* The table "rescan" of a result, which has its columns even without rows. */
+loam_table *rescan_table(loam_result *result);
+
+/* Appends a row to it for scan `index` of the sample last judged. */
+void put_faulty_scan(loam_table *table, const scan_set *set, size_t sample, size_t index, size_t sound,
+                     const char *reason);
+
+#endif
