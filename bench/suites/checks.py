@@ -27,7 +27,9 @@ def band(axis: Array, centre: float, width: float) -> Array:
 
 def vapour_lines(axis: Array) -> Array:
     """Lines 5 cm-1 wide and about 17 apart, under the two bands of water; the strongest is 1."""
-    lines = sum(RANDOM.uniform(0.3, 1) * band(axis, c + RANDOM.uniform(-5, 5), 3) for c in range(1300, 4000, 17))
+    lines = sum(
+        RANDOM.uniform(0.3, 1) * band(axis, c + RANDOM.uniform(-5, 5), 3) for c in range(1300, 4000, 17)
+    )
     return np.asarray(lines * (band(axis, 1600, 220) + band(axis, 3760, 160)))
 
 
@@ -96,15 +98,22 @@ def swapped_replicates(folder: Path) -> list[str]:
     order = RANDOM.permutation(last)
     values[order] = values[np.roll(order, 1)]
     faults = faults_of(folder, ids, axis, values, "cm-1")
-    return [percent([faults[row] for row in last]), percent([f for row, f in enumerate(faults) if row not in last])]
+    return [
+        percent([faults[row] for row in last]),
+        percent([f for row, f in enumerate(faults) if row not in last]),
+    ]
 
 
 def run(folder: Path) -> None:
     tables = {path.name: path / "spectra.csv" for path in sorted(SETS.iterdir())}
     tables["mir-peat-example"] = ROOT / "examples" / "peat" / "library.csv.gz"
     header = ["Set", "Flagged as they are", *FAULTS, *MID_FAULTS]
-    print_table("Simulated faults found, %", header, [rates(folder, name, path) for name, path in tables.items()])
-    print_table("A swapped replicate, flagged %", ["The stranger", "Its siblings"], [swapped_replicates(folder)])
+    print_table(
+        "Simulated faults found, %", header, [rates(folder, name, path) for name, path in tables.items()]
+    )
+    print_table(
+        "A swapped replicate, flagged %", ["The stranger", "Its siblings"], [swapped_replicates(folder)]
+    )
     neon = SETS / "mir-neon-woodwell" / "spectra.csv"
     times = [1000 * timed([PROGRAM, name, neon, "--threads", 1], repeats=9).cpu for name in ("info", "check")]
     print_table("333 scans of 3,017 bands, ms on one core", ["Reading alone (info)", "check"], [times])

@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from support import ROOT, SETS, SHARED, column, loamspec, needs_shared, rows, simulated_soils, write_spectra, write_table
+from support import (
+    ROOT,
+    SETS,
+    SHARED,
+    column,
+    loamspec,
+    needs_shared,
+    rows,
+    simulated_soils,
+    write_spectra,
+    write_table,
+)
 
 AXIS = np.arange(4000.0, 599, -2)
 RANDOM = np.random.default_rng(5)
@@ -15,7 +26,11 @@ def band(centre, width):
 def soils(count, seed=1):
     """Smoother than support's, as real scans are."""
     ids, _, values, amounts = simulated_soils(count, seed, AXIS)
-    return ids, np.array([np.convolve(np.pad(v, 4, "edge"), np.ones(9) / 9, "valid") for v in values]), amounts
+    return (
+        ids,
+        np.array([np.convolve(np.pad(v, 4, "edge"), np.ones(9) / 9, "valid") for v in values]),
+        amounts,
+    )
 
 
 def again(scan):
@@ -44,7 +59,9 @@ def test_a_faulty_replicate_is_listed(tmp_path, fault, order):
     scans = np.vstack([again(values), again(values), again(values)])
     scans[5] = SPOIL[fault](scans[5])
     found = check(tmp_path / "s.csv", ids * 3, scans[:, ::order], axis=AXIS[::order])
-    assert [(r["sample_id"], r["scan"], r["fault"], r["sound_scans"]) for r in found] == [(ids[1], "2", fault, "2")]
+    assert [(r["sample_id"], r["scan"], r["fault"], r["sound_scans"]) for r in found] == [
+        (ids[1], "2", fault, "2")
+    ]
     assert check(tmp_path / "s.csv", ids * 3, scans, "--allow", "all") == []
 
 
@@ -129,7 +146,9 @@ def test_predict_flags_a_sample_without_a_sound_scan(model, tmp_path):
 def test_real_soils_pass(name):
     signal = {"mir-limesoda-nrw": "reflectance-percent", "visnir-australia-geeves": "reflectance"}
     unit = "nm" if name in ("nir-wallonia", "visnir-australia-geeves") else "cm-1"
-    done = loamspec("check", SETS / name / "spectra.csv", "--signal", signal.get(name, "absorbance"), "--axis", unit)
+    done = loamspec(
+        "check", SETS / name / "spectra.csv", "--signal", signal.get(name, "absorbance"), "--axis", unit
+    )
     assert rows(done.stdout) == []
 
 
