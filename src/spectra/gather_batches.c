@@ -94,7 +94,7 @@ static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_gr
     move->stored.unit = job->units.unit;
     move->stored.axis = pool_copy(&move->memory, stored->axis, stored->bands, sizeof(double));
     spectral_grid from = in_grid_unit(&move->memory, job, stored), to = job->grid;
-    if (&move->memory.failed) return OUT_OF_MEMORY(ctx);
+    if (move->memory.failed) return OUT_OF_MEMORY(ctx);
     if (axis_first_disorder(from.axis, from.bands) < from.bands)
         return FAIL(ctx, LOAM_ERROR_INPUT, "bands at or below 0 cannot be converted to %s",
                     axis_unit_name(to.unit));
