@@ -8,7 +8,7 @@
 #include "base/options.h"
 #include "loamspec/loamspec.h"
 
-enum { MOST_GROUPS = 6 };
+enum { MOST_GROUPS = 6, MOST_OPTIONS = 128 };
 
 typedef struct invocation invocation;
 
@@ -40,9 +40,31 @@ struct invocation {
 /* The commands, in the order of the help, ending with NULL. */
 extern const command *const commands[];
 
+/* help.c: a command's option tables, as they are and as one list with each name once. */
+typedef struct {
+    const loam_option_info *list[MOST_GROUPS + 3];
+} option_groups;
+
+typedef enum { OPTION_OWN, OPTION_READING, OPTION_COMMON } option_kind;
+
+typedef struct {
+    size_t count;
+    const loam_option_info *info[MOST_OPTIONS];
+    option_kind kind[MOST_OPTIONS];
+} option_list;
+
+extern const loam_option_info common_options[];
+option_groups groups_of(const command *chosen);
+option_list options_of(const command *chosen);
+const loam_option_info *find_option(const option_list *options, const char *name, size_t length);
+void print_command_help(const command *chosen);
+void print_overview(FILE *stream);
+
 /* arguments.c */
 loam_status parse_arguments(invocation *call, const command *chosen, int count, char **words);
-void print_command_help(const command *chosen);
+
+/* For a command that only prints text: refuses --output and --json. */
+loam_status refuse_table_options(invocation *call);
 
 /* The options of the call that belong to these groups, for a library function. */
 #define CALL_OPTIONS(call, ...) options_select(&(call)->memory, (call)->options, OPTION_GROUPS(__VA_ARGS__))
@@ -91,6 +113,12 @@ void terminal_clear_progress(void);
 void begin_writing(void);
 loam_status end_writing(loam_status status);
 #define WRITING(write) (begin_writing(), end_writing(write))
+
+/* The escape code of a style, or "" unless the stream is a terminal that wants colour. */
+#define STYLE_PLAIN "\033[0m"
+#define STYLE_BOLD "\033[1m"
+#define STYLE_ERROR "\033[1;31m"
+const char *styled(FILE *stream, const char *style);
 
 /* Prints text with control characters, which could steer a terminal, replaced. */
 void print_plain(FILE *stream, const char *text);

@@ -7,16 +7,6 @@
 
 enum { EXIT_USAGE = 2, EXIT_SKIPPED_INPUT = 3, MOST_COMMANDS = 32 };
 
-static void print_overview(FILE *stream)
-{
-    fputs("loamspec predicts soil properties from infrared spectra.\n\n"
-          "Usage: loamspec COMMAND [ARGUMENTS]\n\nCommands:\n",
-          stream);
-    for (size_t i = 0; commands[i]; i++)
-        fprintf(stream, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n'loamspec COMMAND --help' gives a command's options and an example.\n", stream);
-}
-
 static loam_status find_command(invocation *call, const char *name, const command **out)
 {
     const char *names[MOST_COMMANDS] = {NULL};
@@ -37,7 +27,7 @@ static loam_status run(invocation *call, int count, char **words)
         strcmp(words[0], "help") == 0 || strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0;
     const char *kernels = getenv("LOAMSPEC_KERNELS");
     if (kernels) TRY(loam_context_set_kernels(call->ctx, kernels));
-    if (strcmp(words[0], "--version") == 0) {
+    if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "version") == 0) {
         printf("loamspec %s (%s kernels)\n", loam_version(), loam_context_kernels(call->ctx));
         return LOAM_OK;
     }
@@ -92,11 +82,13 @@ int main(int count, char **words)
         status = FAIL(call.ctx, LOAM_ERROR_OUTPUT, "cannot write standard output: %m");
     terminal_clear_progress();
     if (status != LOAM_OK) {
-        fputs("loamspec: error: ", stderr);
+        fprintf(stderr, "loamspec: %serror:%s ", styled(stderr, STYLE_ERROR), styled(stderr, STYLE_PLAIN));
         print_plain(stderr, loam_context_error(call.ctx));
         fputc('\n', stderr);
     }
     int code = exit_status(&call, status);
+    if (code == EXIT_SKIPPED_INPUT && call.quiet)
+        fputs("loamspec: some files or scans could not be read; run without --quiet to see which\n", stderr);
     pool_free(&call.memory);
     loam_context_free(call.ctx);
     return code;

@@ -78,7 +78,7 @@ void show_table(const invocation *call, const char *title, const loam_table *tab
 {
     if (call->quiet || !table || loam_table_rows(table) == 0) return;
     terminal_clear_progress();
-    fprintf(stderr, "%s\n", title);
+    fprintf(stderr, "%s%s%s\n", styled(stderr, STYLE_BOLD), title, styled(stderr, STYLE_PLAIN));
     lay_out(stderr, table, loam_table_rows(table));
 }
 
@@ -89,7 +89,8 @@ loam_status print_result(invocation *call, const loam_result *result)
     for (size_t i = 0; i < loam_result_count(result); i++) {
         const loam_table *table = loam_result_table(result, i);
         if (loam_table_rows(table) == 0) continue;
-        printf("%s%s:\n", i ? "\n" : "", loam_table_name(table));
+        printf("%s%s%s:%s\n", i ? "\n" : "", styled(stdout, STYLE_BOLD), loam_table_name(table),
+               styled(stdout, STYLE_PLAIN));
         lay_out(stdout, table, loam_table_rows(table));
     }
     return LOAM_OK;

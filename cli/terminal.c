@@ -1,6 +1,7 @@
 /* Notes, the progress bar and Ctrl-C. A process has one terminal, so this file has the only globals. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,9 +51,25 @@ loam_status end_writing(loam_status status)
     return status;
 }
 
+static bool is_able_terminal(FILE *stream)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+const char *styled(FILE *stream, const char *style)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return is_able_terminal(stream) && !(refusal && *refusal) ? style : "";
+}
+
 void print_plain(FILE *stream, const char *text)
 {
-    for (; *text; text++) fputc((unsigned char)*text < ' ' && *text != '\n' ? '?' : *text, stream);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool is_wide_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
+        fputc(is_wide_control || *at == 0x7F || (*at < ' ' && *at != '\n') ? '?' : *at, stream);
+        at += is_wide_control;
+    }
 }
 
 static void print_note(const char *text, void *user)
@@ -92,7 +109,8 @@ void terminal_attach(invocation *call)
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     next_redraw = seconds_now() + redraw_seconds;
     if (!call->quiet)
-        loam_context_set_callbacks(running, print_note, isatty(STDERR_FILENO) ? draw_progress : NULL, NULL);
+        loam_context_set_callbacks(running, print_note, is_able_terminal(stderr) ? draw_progress : NULL,
+                                   NULL);
 
     /* Past a limit on file size, writing should fail with a message, as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);

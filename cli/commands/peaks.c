@@ -19,7 +19,7 @@ static loam_status run(invocation *call)
 
 const command peaks_command = {
     .name = "peaks",
-    .arguments = "SPECTRA...",
+    .arguments = "SPECTRA... [-o OUT.csv]",
     .summary = "Measure the peaks and troughs of organic matter in mid-infrared spectra.",
     .example = "loamspec peaks scans/ --preset teickner2022 -o peaks.csv",
     .least_inputs = 1,
