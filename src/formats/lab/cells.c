@@ -66,10 +66,15 @@ static bool read_measure(const char *cell, double *value)
     return decimal_read_cell(plain + !has_minus, value) && fabs(*value) < 1e100;
 }
 
+static bool is_missing_code(double value)
+{
+    return value == -999 || value == -9999;
+}
+
 static cell_kind read_cell(const char *cell, double *value)
 {
     if (!cell || is_missing_cell(cell)) return CELL_MISSING;
-    if (read_measure(cell, value)) return *value == -999 || *value == -9999 ? CELL_CODE : CELL_NUMBER;
+    if (read_measure(cell, value)) return is_missing_code(*value) ? CELL_CODE : CELL_NUMBER;
     if (IS_ONE_OF(cell, "ND", "n.d.", "n.d", "N/D")) return CELL_ND;
     bool is_sign = strncmp(cell, "\xE2\x89\xA4", 3) == 0, below = *cell == '<' || is_sign,
          above = *cell == '>';
@@ -187,10 +192,14 @@ loam_status column_numbers(loam_context *ctx, pool *owner, const loam_table *she
     if (!(*values = POOL_NEW(owner, double, sheet->rows))) return OUT_OF_MEMORY(ctx);
     bool has_percent_signs = false;
     if (cells->texts) TRY(read_texts(ctx, sheet, column, used, *values, &has_percent_signs));
+    size_t counts[CELL_KINDS] = {0};
     for (size_t row = 0; !cells->texts && row < sheet->rows; row++) {
-        (*values)[row] = used[row] ? cells->numbers[row] : NAN;
+        bool is_code = used[row] && is_missing_code(cells->numbers[row]);
+        counts[CELL_CODE] += is_code;
+        (*values)[row] = used[row] && !is_code ? cells->numbers[row] : NAN;
         if (isinf((*values)[row])) return refuse(ctx, sheet, column, row, "Inf", "is not a finite number");
     }
+    note_substitutions(ctx, sheet, cells->name, counts, 0);
     *unit = cells->unit ? cells->unit : has_percent_signs ? "%" : unit_in_name(owner, cells->name);
     return *unit ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
