@@ -34,6 +34,12 @@ LOAM_API loam_status loam_model_save(loam_context *ctx, const loam_model *model,
  *  The paths "builtin:peat" and "builtin:hodgkins2018" give the built-in models (docs/peat.md). */
 LOAM_API loam_status loam_model_load(loam_context *ctx, const char *path, loam_model **out);
 
+/** The bytes of the model file, to be released with free(). */
+LOAM_API loam_status loam_model_to_bytes(loam_context *ctx, const loam_model *model, void **out,
+                                         size_t *size);
+LOAM_API loam_status loam_model_from_bytes(loam_context *ctx, const void *bytes, size_t size,
+                                           loam_model **out);
+
 /** Whether the file starts as a model file does, or the path starts with "builtin:". */
 LOAM_API bool loam_is_model_file(const char *path);
 

@@ -250,6 +250,11 @@ loam_status model_from_image(loam_context *ctx, const void *bytes, size_t size, 
     return name_file(ctx, name, read_model(ctx, db, size, out));
 }
 
+loam_status loam_model_from_bytes(loam_context *ctx, const void *bytes, size_t size, loam_model **out)
+{
+    return model_from_image(ctx, bytes, size, "the saved model", out);
+}
+
 /* False, with errno set, if the file cannot be read. Anything but a regular file counts as empty. */
 static bool read_header(const char *path, unsigned char header[HEADER_SIZE], size_t *size)
 {

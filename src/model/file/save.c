@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/output_file.h"
 #include "base/statistics.h"
 #include "model/file/database.h"
@@ -63,26 +66,48 @@ static void write_lists(database *db, const loam_model *model, const char *check
         database_insert(db, "tt", spectra->ids[row], model->library.groups[row]);
 }
 
-loam_status loam_model_save(loam_context *ctx, const loam_model *model, const char *path)
+/* Failures of the database are left in `db`. */
+static loam_status write_model(loam_context *ctx, database *db, const loam_model *model)
 {
     SCOPED_POOL(scratch);
     char checksum[CHECKSUM_SIZE];
-    output_file *file;
     TRY(model_checksum(ctx, model, model->recipe.options, checksum));
-    TRY(output_open(ctx, &scratch, path, &file));
-    if (!file->partial)
-        return FAIL(ctx, LOAM_ERROR_OUTPUT, "cannot write %s: a model must go to a regular file", file->name);
-    database *db = database_open(&scratch, file->partial, SQLITE_OPEN_READWRITE);
     const char *start = pool_printf(&scratch, schema, APPLICATION_ID, FORMAT_VERSION);
     if (!db || !start) return OUT_OF_MEMORY(ctx);
-
     if (db->failure == SQLITE_OK) database_check(db, sqlite3_exec(db->connection, start, NULL, NULL, NULL));
     write_lists(db, model, checksum);
     TRY(write_matrices(ctx, db, model));
     database_prepare(db, "COMMIT");
     database_step(db);
+    return LOAM_OK;
+}
+
+loam_status loam_model_save(loam_context *ctx, const loam_model *model, const char *path)
+{
+    SCOPED_POOL(scratch);
+    output_file *file;
+    TRY(output_open(ctx, &scratch, path, &file));
+    if (!file->partial)
+        return FAIL(ctx, LOAM_ERROR_OUTPUT, "cannot write %s: a model must go to a regular file", file->name);
+    database *db = database_open(&scratch, file->partial, SQLITE_OPEN_READWRITE);
+    TRY(write_model(ctx, db, model));
     database_close(db);
     if (db->failure != SQLITE_OK)
         return FAIL(ctx, LOAM_ERROR_OUTPUT, "cannot write %s: %s", path, database_failure(db));
     return output_commit(ctx, file);
+}
+
+loam_status loam_model_to_bytes(loam_context *ctx, const loam_model *model, void **out, size_t *size)
+{
+    *out = NULL;
+    SCOPED_POOL(scratch);
+    database *db = database_open(&scratch, NULL, SQLITE_OPEN_READWRITE);
+    TRY(write_model(ctx, db, model));
+    if (db->failure != SQLITE_OK) return OUT_OF_MEMORY(ctx);
+    sqlite3_int64 length = 0;
+    void *image = pool_adopt(&scratch, sqlite3_serialize(db->connection, "main", &length, 0), sqlite3_free);
+    database_close(db);
+    if (!image || !(*out = malloc((size_t)length))) return OUT_OF_MEMORY(ctx);
+    memcpy(*out, image, *size = (size_t)length);
+    return LOAM_OK;
 }
