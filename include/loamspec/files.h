@@ -20,6 +20,19 @@ LOAM_API loam_status loam_source_describe(loam_context *ctx, loam_source *source
 LOAM_API loam_status loam_sheet_read(loam_context *ctx, const char *path, loam_options options,
                                      loam_table **out);
 
+/** What the headings of a table in memory say about its spectra. */
+typedef struct {
+    size_t bands;
+    size_t id_column; /**< The number of headings if none names the ids. */
+    loam_axis_unit unit;
+    loam_signal signal;
+} loam_layout;
+
+/** Finds the bands among headings such as "4000", "X4000" or "scan_mir.600_abs", as for a file.
+ *  @param positions  Receives each heading's position, or NaN if it is no band. */
+LOAM_API loam_status loam_find_bands(loam_context *ctx, const char *const *headings, size_t count,
+                                     double *positions, loam_layout *out);
+
 /** Write CSV to `path`, whole or not at all, or to standard output if it is NULL. A path that ends in
  *  .gz is gzipped. Text that a spreadsheet would run gets an apostrophe, which the readers take off.
  *  @param digits  Significant digits, from 1 to 17. */

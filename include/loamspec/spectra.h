@@ -2,7 +2,7 @@
 #ifndef LOAMSPEC_SPECTRA_H
 #define LOAMSPEC_SPECTRA_H
 
-#include "core.h"
+#include "table.h"
 
 typedef enum { LOAM_AXIS_UNKNOWN = 0, LOAM_AXIS_WAVENUMBER, LOAM_AXIS_NANOMETRE } loam_axis_unit;
 
@@ -41,6 +41,23 @@ typedef struct loam_source loam_source;
 LOAM_API loam_status loam_source_from_arrays(loam_context *ctx, const double *values, size_t count,
                                              size_t bands, const double *axis, const char *const *ids,
                                              loam_options options, loam_source **out);
+
+/** Scans in an array of any layout. Scan i has its band b at `values[i * scan_step + b * band_step]`. */
+typedef struct {
+    const double *values;
+    size_t count, bands;
+    ptrdiff_t scan_step, band_step;
+    const double *axis;
+    const char *const *ids; /**< One per scan, or NULL to number them from 1. */
+    loam_axis_unit unit;    /**< What is known, as a file might state it. */
+    loam_signal signal;
+    const loam_table *columns; /**< NULL, or the ids and then other columns, as in a table of spectra. */
+} loam_matrix;
+
+/** As loam_source_from_arrays, but the values are checked when the source is used.
+ *  @param options  "axis", "signal", "id-column" and "lab-id-column", as for files. */
+LOAM_API loam_status loam_source_from_matrix(loam_context *ctx, const loam_matrix *matrix,
+                                             loam_options options, loam_source **out);
 LOAM_API void loam_source_free(loam_source *source);
 
 /** How many files or scans could not be read so far. Each was named in a note. */
@@ -57,5 +74,12 @@ LOAM_API loam_status loam_source_load(loam_context *ctx, loam_source *source, lo
  *  @param fit_on  What the steps learn from; NULL for `source` itself. */
 LOAM_API loam_status loam_preprocess(loam_context *ctx, loam_source *source, const char *chain,
                                      loam_source *fit_on, loam_spectra **out);
+
+/** loam_preprocess in two halves. The first gives all that the steps learn from a library as the table
+ *  "learned", of `name` and `value`; the second takes that table and the same chain. */
+LOAM_API loam_status loam_steps_fit(loam_context *ctx, loam_source *library, const char *chain,
+                                    loam_result **out);
+LOAM_API loam_status loam_steps_apply(loam_context *ctx, loam_source *source, const char *chain,
+                                      const loam_table *learned, loam_spectra **out);
 
 #endif

@@ -3,9 +3,6 @@
 #include <math.h>
 
 #include "base/options.h"
-#include "base/statistics.h"
-
-enum { VALUES_PER_BATCH = 1 << 18 };
 
 loam_status source_new(loam_context *ctx, pool *owner, size_t size, loam_options options, loam_source **out)
 {
@@ -66,67 +63,4 @@ void loam_source_free(loam_source *source)
 size_t loam_source_skipped(const loam_source *source)
 {
     return source->skipped;
-}
-
-typedef struct {
-    loam_source source;
-    loam_spectra scans;
-} array_source;
-
-static loam_status read_arrays(loam_context *ctx, loam_source *source, const scan_visitor *visitor)
-{
-    const loam_spectra *all = &((array_source *)source)->scans;
-    size_t step = max_size(1, VALUES_PER_BATCH / all->grid.bands);
-    for (size_t first = 0; first < all->count; first += step) {
-        TRY(checkpoint(ctx, "Reading", first, all->count));
-        scan_batch batch = {.scans = spectra_slice(all, first, min_size(step, all->count - first)),
-                            .origin = "the spectra",
-                            .starts_file = first == 0};
-        TRY(visitor->visit(ctx, visitor->state, &batch));
-    }
-    return LOAM_OK;
-}
-
-static loam_status check_arrays(loam_context *ctx, const loam_spectra *scans)
-{
-    const spectral_grid *grid = &scans->grid;
-    size_t disorder = axis_first_disorder(grid->axis, grid->bands);
-    if (disorder < grid->bands)
-        return FAIL(ctx, LOAM_ERROR_INPUT, "the axis must rise or fall throughout, but band %zu is at %g",
-                    disorder + 1, grid->axis[disorder]);
-    for (size_t row = 0; row < scans->count; row++) {
-        if (!scans->ids[row] || !*scans->ids[row])
-            return FAIL(ctx, LOAM_ERROR_INPUT, "spectrum %zu has no id", row + 1);
-        for (size_t b = 0; b < grid->bands; b++)
-            if (!isfinite(spectrum_at(scans, row)[b]))
-                return FAIL(ctx, LOAM_ERROR_INPUT, "spectrum %zu (%s) has no finite value at %g", row + 1,
-                            scans->ids[row], grid->axis[b]);
-    }
-    return LOAM_OK;
-}
-
-loam_status loam_source_from_arrays(loam_context *ctx, const double *values, size_t count, size_t bands,
-                                    const double *axis, const char *const *ids, loam_options options,
-                                    loam_source **out)
-{
-    static const loam_option_info known[] = {
-        {"axis", AXIS_CHOICES, ""}, {"signal", SIGNAL_CHOICES, ""}, {NULL, NULL, NULL}};
-    *out = NULL;
-    TRY(options_check(ctx, options, OPTION_GROUPS(known)));
-    if (count == 0 || bands == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "there are no spectra");
-    SCOPED_POOL(scratch);
-    loam_source *source;
-    TRY(source_new(ctx, &scratch, sizeof(array_source), options, &source));
-    source->read = read_arrays;
-
-    const char **names = POOL_NEW(&source->memory, const char *, count);
-    for (size_t row = 0; names && row < count; row++)
-        names[row] = ids ? ids[row] : pool_printf(&source->memory, "%zu", row + 1);
-    if (!names || source->memory.failed) return OUT_OF_MEMORY(ctx);
-    loam_spectra *scans = &((array_source *)source)->scans;
-    *scans = (loam_spectra){
-        .grid = {.bands = bands, .axis = axis}, .count = count, .values = (double *)values, .ids = names};
-    TRY(check_arrays(ctx, scans));
-    *out = pool_disown(&scratch, source);
-    return LOAM_OK;
 }

@@ -53,6 +53,9 @@ void source_skip(loam_context *ctx, loam_source *source);
 /* A new entry of `tables`; NULL if memory runs out. */
 loam_table *source_add_table(loam_source *source, const char *name);
 
+/* "1", "2" and so on; NULL if memory runs out. */
+const char **numbered_ids(pool *owner, size_t count);
+
 /* The index of the first band that does not carry on a finite, strictly rising or falling axis, or `bands`.
  */
 size_t axis_first_disorder(const double *axis, size_t bands);
