@@ -2,6 +2,7 @@
 #ifndef LOAMSPEC_LOAMSPEC_H
 #define LOAMSPEC_LOAMSPEC_H
 
+#include "call.h"
 #include "core.h"
 #include "files.h"
 #include "model.h"
