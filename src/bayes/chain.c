@@ -5,7 +5,11 @@
 
 #include "bayes/shrinkage.h"
 
-enum { SCALE_MOVES = 10, PRECISION_MOVES = 3, FIRST_WINDOW = 2, LAST_LEAP = 32 };
+enum { SCALE_MOVES = 8, PRECISION_MOVES = 3, FIRST_WINDOW = 2, LAST_LEAP = 64 };
+
+/* Random walks: of the precision; of all variances with the global scale; of those with the slab as well; and
+ * of the local scales with the global one. */
+typedef enum { WALK_PRECISION, WALK_GLOBAL, WALK_SLAB, WALK_LOCAL, WALK_KINDS } walk_kind;
 
 /* What the surrogate turns into coefficients. */
 typedef struct {
@@ -22,8 +26,8 @@ typedef struct {
     latent now, next; /* `next` is scratch space for proposals. */
     marginal spare;
     double *coefficients, *next_coefficients, *direction;
-    double log_excess;   /* Of the likelihood over the surrogate. */
-    double log_steps[2]; /* Of the random walks of the precision and of all variances together. */
+    double log_excess; /* Of the likelihood over the surrogate. */
+    double log_steps[WALK_KINDS];
 } part_state;
 
 struct chain {
@@ -97,62 +101,110 @@ static bool correct(chain *walk, part_state *part, double precision)
     return true;
 }
 
-static void move_variances(chain *walk, part_state *part)
+/* Builds the rest of `next` from its variances. */
+static bool rebuild(chain *walk, part_state *part)
 {
-    latent *now = &part->now, *next = &part->next;
-    memcpy(next->variances, now->variances, walk->data->coefficients * sizeof(double));
-    shrinkage_sweep(part->moves, &walk->random, part->shape, &now->covariance, next->variances);
-    surrogate_gram(&part->model, next->variances, next->gram);
-    if (!surrogate_marginal(&part->model, next->gram, 1, walk->precision, &next->covariance)) return;
-    if (!correct(walk, part, walk->precision)) return;
-    EXCHANGE(double *, now->gram, next->gram);
-    now->gram_factor = 1;
+    surrogate_gram(&part->model, part->next.variances, part->next.gram);
+    return surrogate_marginal(&part->model, part->next.gram, 1, walk->precision, &part->next.covariance);
 }
 
-/* The precision, and a factor of all the slopes' variances that the global scale follows. */
+static bool correct_rebuilt(chain *walk, part_state *part)
+{
+    if (!correct(walk, part, walk->precision)) return false;
+    EXCHANGE(double *, part->now.gram, part->next.gram);
+    part->now.gram_factor = 1;
+    return true;
+}
+
+static void move_variances(chain *walk, part_state *part)
+{
+    memcpy(part->next.variances, part->now.variances, walk->data->coefficients * sizeof(double));
+    shrinkage_sweep(part->moves, &walk->random, part->shape, &part->now.covariance, part->next.variances);
+    if (rebuild(walk, part)) correct_rebuilt(walk, part);
+}
+
+/* Steps that avoid zero mix better than normal ones (Yang and Rodriguez 2013). */
+static double random_factor(chain *walk, const part_state *part, walk_kind kind)
+{
+    double step = (random_bits(&walk->random) & 1 ? 1 : -1) + 0.3 * random_normal(&walk->random);
+    return exp(exp(part->log_steps[kind]) * step);
+}
+
+/* Metropolis's decision, which during warm-up also tunes the step. */
+static bool decide(chain *walk, part_state *part, walk_kind kind, double log_ratio)
+{
+    bool taken = log(random_uniform(&walk->random)) < log_ratio;
+    part->log_steps[kind] = fmin(1, part->log_steps[kind] + walk->tuning_rate * (taken - 0.33));
+    return taken;
+}
+
+/* Multiplies the global and every local scale. Unlike WALK_GLOBAL it can pass variances that the slab holds.
+ */
+static void move_local_scales(chain *walk, part_state *part)
+{
+    double factor = random_factor(walk, part, WALK_LOCAL), global_scale = walk->prior->global_scale;
+    horseshoe shape = {part->shape.global * factor, part->shape.slab};
+    bool valid = true;
+    for (size_t j = 0; j < walk->prior->predictors; j++) {
+        double local = factor * sqrt(horseshoe_local_squared(part->now.variances[j], shape.slab));
+        part->next.variances[j] = horseshoe_variance(local, shape.slab);
+        valid &= is_below_slab(part->next.variances[j], shape.slab);
+    }
+    double log_ratio = -INFINITY;
+    if (valid && rebuild(walk, part))
+        log_ratio = part->next.covariance.log_evidence - part->now.covariance.log_evidence +
+                    log_prior_horseshoe(shape, global_scale) - log_prior_horseshoe(part->shape, global_scale);
+    if (decide(walk, part, WALK_LOCAL, log_ratio) && correct_rebuilt(walk, part)) part->shape = shape;
+}
+
+/* What can change without a new Gram matrix. */
 typedef struct {
-    double of[2];
+    double precision, factor; /* The factor is of all the slopes' variances. */
+    horseshoe shape;
 } scales;
 
 static double log_prior_scales(const chain *walk, const part_state *part, scales at)
 {
-    double sum = log_prior_precision(walk->data->model.kind, at.of[0]);
+    double sum = log_prior_precision(walk->data->model.kind, at.precision);
     if (!part->moves) return sum;
-    horseshoe shape = {part->shape.global * sqrt(at.of[1]), part->shape.slab};
-    return sum + log_prior_horseshoe(shape, walk->prior->global_scale) +
-           log_prior_variances(shape, part->now.variances, walk->prior->predictors, at.of[1]);
+    return sum + log_prior_horseshoe(at.shape, walk->prior->global_scale) +
+           log_prior_variances(at.shape, part->now.variances, walk->prior->predictors, at.factor);
+}
+
+static scales stretch(scales at, walk_kind kind, double factor)
+{
+    if (kind == WALK_PRECISION) return (scales){at.precision * factor, at.factor, at.shape};
+    horseshoe shape = {at.shape.global * factor, at.shape.slab * (kind == WALK_SLAB ? factor : 1)};
+    return (scales){at.precision, at.factor * factor * factor, shape};
 }
 
 static void move_scales(chain *walk, part_state *part)
 {
+    static const walk_kind menu[] = {WALK_PRECISION, WALK_SLAB,   WALK_SLAB,
+                                     WALK_GLOBAL,    WALK_GLOBAL, WALK_GLOBAL};
     latent *now = &part->now, *next = &part->next;
-    scales at = {{walk->precision, 1}};
+    scales at = {walk->precision, 1, part->shape};
     double current = now->covariance.log_evidence + log_prior_scales(walk, part, at);
     bool moved = false;
     for (int turn = 0; turn < (part->moves ? SCALE_MOVES : PRECISION_MOVES); turn++) {
-        size_t which = part->moves && random_uniform(&walk->random) < 0.8;
-        /* Steps that avoid zero mix better than normal ones (Yang and Rodriguez 2013). */
-        double step = (random_bits(&walk->random) & 1 ? 1 : -1) + 0.3 * random_normal(&walk->random);
-        scales to = at;
-        to.of[which] *= exp(exp(part->log_steps[which]) * step);
+        walk_kind kind = part->moves ? menu[random_below(&walk->random, COUNT_OF(menu))] : WALK_PRECISION;
+        scales to = stretch(at, kind, random_factor(walk, part, kind));
         double proposed = log_prior_scales(walk, part, to);
-        bool taken = isfinite(proposed) &&
-                     surrogate_marginal(&part->model, now->gram, now->gram_factor * to.of[1], to.of[0],
-                                        &part->spare) &&
-                     log(random_uniform(&walk->random)) < proposed + part->spare.log_evidence - current;
-        part->log_steps[which] = fmin(1, part->log_steps[which] + walk->tuning_rate * (taken - 0.33));
-        if (!taken) continue;
-        current = proposed + part->spare.log_evidence;
+        bool valid =
+            isfinite(proposed) && surrogate_marginal(&part->model, now->gram, now->gram_factor * to.factor,
+                                                     to.precision, &part->spare);
+        proposed = valid ? proposed + part->spare.log_evidence : -INFINITY;
+        if (!decide(walk, part, kind, proposed - current)) continue;
+        current = proposed;
         at = to;
         moved = true;
         EXCHANGE(marginal, next->covariance, part->spare);
     }
     if (!moved) return;
-    size_t slopes = walk->prior->predictors;
-    for (size_t j = 0; j <= slopes; j++) next->variances[j] = now->variances[j] * (j < slopes ? at.of[1] : 1);
-    if (!correct(walk, part, at.of[0])) return;
-    now->gram_factor *= at.of[1];
-    part->shape.global *= sqrt(at.of[1]);
+    for (size_t j = 0; j < walk->prior->predictors; j++) next->variances[j] = now->variances[j] * at.factor;
+    if (!correct(walk, part, at.precision)) return;
+    now->gram_factor *= at.factor;
+    part->shape = at.shape;
 }
 
 /* Elliptical slice sampling (Murray, Adams and MacKay 2010). */
@@ -217,6 +269,7 @@ void chain_step(chain *walk)
         if (prior->parts > 1) surrogate_aim(&part->model, walk->linear);
         if (!rejoin(walk, part, false)) continue;
         if (part->moves) move_variances(walk, part);
+        if (part->moves) move_local_scales(walk, part);
         move_scales(walk, part);
         move_noise(walk, part);
         if (part->moves)
@@ -225,10 +278,11 @@ void chain_step(chain *walk)
     }
 }
 
-static loam_status anchor(loam_context *ctx, chain *walk, const double *linear, double precision, bool leap)
+static loam_status anchor(loam_context *ctx, chain *walk, const double *linear, const double *spread,
+                          double precision, bool leap)
 {
     for (part_state *part = walk->parts; part < walk->parts + walk->prior->parts; part++) {
-        TRY(surrogate_anchor(ctx, &part->model, linear, precision));
+        TRY(surrogate_anchor(ctx, &part->model, linear, spread, precision));
         if (part->moves) TRY(shrinkage_tune(ctx, part->moves));
         surrogate_gram(&part->model, part->now.variances, part->now.gram);
         part->now.gram_factor = 1;
@@ -247,25 +301,32 @@ static loam_status warm_up(loam_context *ctx, chain *walk, size_t iterations)
     SCOPED_POOL(memory);
     const likelihood *truth = &walk->data->model;
     size_t count = truth->parts * truth->step;
-    double *mean = POOL_NEW(&memory, double, count);
-    if (!mean) return OUT_OF_MEMORY(ctx);
+    double *mean = POOL_NEW(&memory, double, count), *spread = POOL_NEW(&memory, double, count);
+    if (memory.failed) return OUT_OF_MEMORY(ctx);
     for (size_t part = 0; part < truth->parts; part++)
         for (size_t row = 0; row < truth->rows; row++)
             walk->linear[part * truth->step + row] = mean[part * truth->step + row] =
                 likelihood_link(truth, part, row);
-    TRY(anchor(ctx, walk, mean, walk->precision, true));
+    TRY(anchor(ctx, walk, mean, spread, walk->precision, true));
     for (size_t done = 0, window = FIRST_WINDOW; done < iterations; window *= 2) {
         if (iterations - done < 3 * window) window = iterations - done;
         double log_precision = 0;
         memset(mean, 0, count * sizeof *mean);
+        memset(spread, 0, count * sizeof *spread);
         for (size_t i = 0; i < window; i++) {
             TRY(checkpoint(ctx, NULL, 0, 0));
             walk->tuning_rate = 1 / sqrt((double)++done);
             chain_step(walk);
-            walk->data->dense->add_scaled(mean, 1 / (double)window, walk->linear, count);
+            for (size_t j = 0; j < count; j++) {
+                mean[j] += walk->linear[j] / (double)window;
+                spread[j] += walk->linear[j] * walk->linear[j] / (double)window;
+            }
             log_precision += log(walk->precision) / (double)window;
         }
-        TRY(anchor(ctx, walk, mean, exp(log_precision), done <= LAST_LEAP));
+        bool leap = done <= LAST_LEAP;
+        for (size_t j = 0; j < count; j++)
+            spread[j] = leap ? 0 : sqrt(fmax(0, spread[j] - mean[j] * mean[j]));
+        TRY(anchor(ctx, walk, mean, spread, exp(log_precision), leap));
     }
     walk->tuning_rate = 0;
     walk->proposed = walk->accepted = 0;
@@ -301,7 +362,15 @@ static void start_part(pool *owner, chain *walk, size_t index)
             prior->slope_sd
                 ? prior->slope_sd[j] * prior->slope_sd[j]
                 : horseshoe_variance(part->shape.global * exp(2 * random_normal(&walk->random)), 1.9);
-    part->now.variances[prior->predictors] = INTERCEPT_SD * INTERCEPT_SD;
+    part->now.variances[prior->predictors] = part->next.variances[prior->predictors] =
+        INTERCEPT_SD * INTERCEPT_SD;
+}
+
+/* That of a model which explains half the variance. */
+static double first_precision(const regression *data)
+{
+    double mean = mean_of(data->y, data->rows), sd = sd_of(data->y, data->rows);
+    return 2 * (data->likelihood == LIKELIHOOD_SHARES ? mean * (1 - mean) : 1) / fmax(sd * sd, 1e-12);
 }
 
 loam_status chain_start(loam_context *ctx, pool *owner, const regression *prior, const design *data,
@@ -317,7 +386,7 @@ loam_status chain_start(loam_context *ctx, pool *owner, const regression *prior,
         .next_linear = POOL_NEW(owner, double, prior->parts * data->model.step),
         .pointwise = POOL_NEW(owner, double, data->model.step),
     };
-    walk->precision = (prior->likelihood == LIKELIHOOD_SHARES ? 30 : 2) * exp(random_normal(&walk->random));
+    walk->precision = first_precision(prior) * exp(0.5 * random_normal(&walk->random));
     for (size_t part = 0; part < prior->parts; part++) start_part(owner, walk, part);
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     *out = walk;

@@ -79,17 +79,22 @@ likelihood_score likelihood_row_score(const likelihood *model, size_t row, const
     return (likelihood_score){precision * mean[part] * (own - average), digamma(precision) + average};
 }
 
-double likelihood_row_curvature(const likelihood *model, size_t row, const double *linear, double precision,
-                                size_t part)
+likelihood_score likelihood_row_average(const likelihood *model, size_t row, const double *linear,
+                                        double spread, double precision, size_t part, double *curvature)
 {
-    if (model->kind == LIKELIHOOD_GAUSSIAN) return precision;
-    const double nudge = 1e-4, longest_step = 2;
+    const double longest_step = 2;
     double moved[MOST_PARTS + 1] = {0};
     memcpy(moved, linear, model->parts * sizeof *linear);
-    moved[part] += nudge;
-    double score = likelihood_row_score(model, row, linear, precision, part).linear;
-    double observed = (score - likelihood_row_score(model, row, moved, precision, part).linear) / nudge;
+    moved[part] = linear[part] - spread;
+    likelihood_score below = likelihood_row_score(model, row, moved, precision, part);
+    moved[part] = linear[part] + spread;
+    likelihood_score above = likelihood_row_score(model, row, moved, precision, part);
+    likelihood_score mean = {(below.linear + above.linear) / 2, (below.precision + above.precision) / 2};
+    *curvature = precision;
+    if (model->kind == LIKELIHOOD_GAUSSIAN) return mean;
     mean_shares(linear, model->parts, moved);
-    double usual = precision * moved[part] * (1 - moved[part]);
-    return fmax(observed, fmax(0.25 * usual, fabs(score) / longest_step));
+    double usual = precision * moved[part] * (1 - moved[part]),
+           observed = (below.linear - above.linear) / (2 * spread);
+    *curvature = fmax(observed, fmax(0.25 * usual, fabs(mean.linear) / longest_step));
+    return mean;
 }

@@ -35,9 +35,9 @@ typedef struct {
 likelihood_score likelihood_row_score(const likelihood *model, size_t row, const double *linear,
                                       double precision, size_t part);
 
-/* Minus the second derivative in a part's linear predictor, raised where it is too small or negative for
- * a Newton step to be safe. */
-double likelihood_row_curvature(const likelihood *model, size_t row, const double *linear, double precision,
-                                size_t part);
+/* The same, averaged over two points `spread` either side in the part's linear predictor. `curvature` gets
+ * minus the second derivative between them, raised where it is too small for a Newton step to be safe. */
+likelihood_score likelihood_row_average(const likelihood *model, size_t row, const double *linear,
+                                        double spread, double precision, size_t part, double *curvature);
 
 #endif

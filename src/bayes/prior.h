@@ -20,6 +20,17 @@ static inline double horseshoe_variance(double local, double slab)
     return 1 / (1 / (local * local) + 1 / (slab * slab));
 }
 
+static inline double horseshoe_local_squared(double variance, double slab)
+{
+    return variance / (1 - variance / (slab * slab));
+}
+
+/* Whether the variance is far enough below the slab's for its local scale to be recovered. */
+static inline bool is_below_slab(double variance, double slab)
+{
+    return variance > 0 && variance < slab * slab * (1 - 1e-14);
+}
+
 /* The scale of `global`'s own half-Cauchy prior, from a guess at the number of relevant predictors. */
 double horseshoe_global_scale(double relevant, size_t predictors, size_t rows);
 

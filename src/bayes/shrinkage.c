@@ -163,13 +163,12 @@ static double next_variance(random_stream *random, horseshoe shape, evidence see
     }
     double scale = chance > 0 && random_uniform(random) < chance ? wide : narrow;
     double local = scale * random_half_cauchy(random), proposed = horseshoe_variance(local, shape.slab);
-    double squares[2] = {variance / (1 - variance / (shape.slab * shape.slab)), local * local}, favour[2];
+    double squares[2] = {horseshoe_local_squared(variance, shape.slab), local * local}, favour[2];
     for (int i = 0; i < 2; i++)
         favour[i] =
             1 - chance + chance * wide / narrow * (narrow * narrow + squares[i]) / (wide * wide + squares[i]);
     double ratio = exp(gain(seen, proposed - variance)) * favour[0] / favour[1];
-    return random_uniform(random) < ratio && proposed < shape.slab * shape.slab * (1 - 1e-14) ? proposed
-                                                                                              : variance;
+    return random_uniform(random) < ratio && is_below_slab(proposed, shape.slab) ? proposed : variance;
 }
 
 static void update_each(shrinkage *moves, random_stream *random, horseshoe shape, bool backwards,

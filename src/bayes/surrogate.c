@@ -17,6 +17,7 @@ surrogate surrogate_new(pool *owner, const design *data, size_t part)
         .size = size,
         .step = step,
         .anchor = POOL_NEW(owner, double, rows),
+        .spread = POOL_NEW(owner, double, rows),
         .weights = POOL_NEW(owner, double, rows),
         .columns = POOL_NEW(owner, double, data->coefficients *step),
         .root = size < rows ? POOL_NEW(owner, double, size *step) : NULL,
@@ -40,12 +41,16 @@ void combine_rows(const dense_kernels *dense, const double *weights, const doubl
     dense->multiply(&(product){1, step, count, weights, 0, 1, rows, step, out, step, false});
 }
 
-/* A row's linear predictors, with this part's at the anchor. */
-static void anchored_row(const surrogate *model, const double *linear, size_t row, double *out)
+/* A row's derivatives with this part at the anchor, and the others at `linear`. */
+static likelihood_score anchored_score(const surrogate *model, const double *linear, size_t row,
+                                       double *curvature)
 {
     const likelihood *truth = &model->data->model;
+    double at[MOST_PARTS];
     for (size_t part = 0; part < truth->parts; part++)
-        out[part] = part == model->part ? model->anchor[row] : linear[part * truth->step + row];
+        at[part] = part == model->part ? model->anchor[row] : linear[part * truth->step + row];
+    return likelihood_row_average(truth, row, at, model->spread[row], model->anchor_precision, model->part,
+                                  curvature);
 }
 
 static void weigh_columns(const surrogate *model, size_t step, double *out)
@@ -78,15 +83,16 @@ static loam_status condense(loam_context *ctx, surrogate *model)
     return LOAM_OK;
 }
 
-loam_status surrogate_anchor(loam_context *ctx, surrogate *model, const double *linear, double precision)
+loam_status surrogate_anchor(loam_context *ctx, surrogate *model, const double *linear, const double *spread,
+                             double precision)
 {
     const likelihood *truth = &model->data->model;
     memcpy(model->anchor, linear + model->part * truth->step, truth->rows * sizeof *linear);
     model->anchor_precision = precision;
     for (size_t row = 0; row < truth->rows; row++) {
-        double at[MOST_PARTS];
-        anchored_row(model, linear, row, at);
-        model->weights[row] = likelihood_row_curvature(truth, row, at, precision, model->part) / precision;
+        model->spread[row] = fmax(1e-4, spread[model->part * truth->step + row]);
+        anchored_score(model, linear, row, &model->weights[row]);
+        model->weights[row] /= precision;
     }
     if (model->root)
         TRY(condense(ctx, model));
@@ -103,11 +109,11 @@ void surrogate_aim(surrogate *model, const double *linear)
     double precision = model->anchor_precision, squares = 0;
     model->misfit = 2 * model->power / precision;
     for (size_t row = 0; row < data->model.rows; row++) {
-        double at[MOST_PARTS], weight = model->weights[row];
-        anchored_row(model, linear, row, at);
-        likelihood_score score = likelihood_row_score(&data->model, row, at, precision, model->part);
+        double weight = model->weights[row], curvature;
+        likelihood_score score = anchored_score(model, linear, row, &curvature);
         double step = score.linear / (precision * weight), goal = model->anchor[row] + step;
-        model->misfit -= 2 * score.precision + weight * step * step;
+        model->misfit -=
+            2 * score.precision + weight * (step * step + model->spread[row] * model->spread[row]);
         squares += weight * goal * goal;
         model->row_work[row] = weight * goal;
         if (!model->root) model->target[row] = sqrt(weight) * goal;

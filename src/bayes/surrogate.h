@@ -2,7 +2,7 @@
  *
  *     precision^power * exp(-precision / 2 * (|target - A coefficients|^2 + misfit))
  *
- * It matches the likelihood's slope and curvature at an anchor, and a Gaussian likelihood everywhere.
+ * It matches the likelihood's slope and curvature around an anchor, and a Gaussian likelihood everywhere.
  * Under it the coefficients can be integrated out, which leaves the target normal with the covariance
  * M = A diag(variances) A' + I / precision. A has the lesser of the data's rows and the coefficients as its
  * number of rows, so M is small whichever way the data are long. */
@@ -24,8 +24,9 @@ typedef struct {
 
 typedef struct {
     const design *data;
-    size_t part, size, step;  /* The rows of A, and that padded. */
-    double *anchor, *weights; /* [row]: the linear predictor, and the curvature there over the precision. */
+    size_t part, size, step; /* The rows of A, and that padded. */
+    double *anchor, *spread; /* [row]: the linear predictor, and how far it strays. */
+    double *weights;         /* [row]: the curvature there over the precision. */
     double anchor_precision;
     double *columns; /* [coefficient][size]: A by columns. */
     double *root;    /* With more rows than coefficients: A by rows, as a Cholesky factor. Else NULL. */
@@ -44,8 +45,9 @@ typedef struct {
 surrogate surrogate_new(pool *owner, const design *data, size_t part);
 double *surrogate_square(pool *owner, const surrogate *model);
 
-/* Moves the anchor. `linear` is [part][row]. */
-loam_status surrogate_anchor(loam_context *ctx, surrogate *model, const double *linear, double precision);
+/* Moves the anchor. `linear` and its `spread` are [part][row]. */
+loam_status surrogate_anchor(loam_context *ctx, surrogate *model, const double *linear, const double *spread,
+                             double precision);
 
 /* Follows a change in the other parts' linear predictors. This part's own is not read. */
 void surrogate_aim(surrogate *model, const double *linear);
