@@ -55,18 +55,24 @@ def library_entries() -> bytes:
 
 def posterior_entries(program: str, content: str, model: Path) -> bytes:
     inputs = [str(HERE / "library.csv.gz"), "--lab", str(HERE / "lab.csv"), "--property", content]
-    subprocess.run([program, "train", *inputs, *RECIPE.split(), *CONDITIONS[content], "-o", model], check=True)
+    subprocess.run(
+        [program, "train", *inputs, *RECIPE.split(), *CONDITIONS[content], "-o", model], check=True
+    )
     entries = b""
     with closing(sqlite3.connect(model)) as database:
         for name in ("draws", "convergence", "leave_one_out", "sampling"):
             query = "SELECT row_count, data FROM matrix WHERE name LIKE ? ORDER BY first"
             pieces = database.execute(query, [f"%/fit1/{name}"]).fetchall()
             values = np.frombuffer(b"".join(data for _, data in pieces), "<f8").reshape(pieces[0][0], -1)
-            entries += matrix_entry(f"{content}/{name}", values, len(values) - AFTER_SLOPES if name == "draws" else 0)
+            entries += matrix_entry(
+                f"{content}/{name}", values, len(values) - AFTER_SLOPES if name == "draws" else 0
+            )
     return entries
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        posteriors = [posterior_entries(sys.argv[1], name, Path(folder) / "model.loam") for name in CONDITIONS]
+        posteriors = [
+            posterior_entries(sys.argv[1], name, Path(folder) / "model.loam") for name in CONDITIONS
+        ]
     PACK.write_bytes(library_entries() + b"".join(posteriors))

@@ -91,6 +91,34 @@ static loam_status scale_to_bounds(loam_context *ctx, const training_set *data, 
         property->name, property->low, property->high, text_list(&scratch, outside, count, IDS_NAMED));
 }
 
+/* A Dirichlet model has no density where the parts leave no remainder. */
+static loam_status keep_rows(loam_context *ctx, pool *owner, const training_set *data, double *const *scaled,
+                             bayes_fit *fit)
+{
+    size_t count = data->spectra->count, whole = 0;
+    fit->rows = POOL_NEW(owner, size_t, count);
+    fit->y = POOL_NEW(owner, double, count * fit->parts);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < count; row++) {
+        double sum = 0;
+        for (size_t part = 0; fit->parts > 1 && part < fit->parts; part++) sum += scaled[part][row];
+        if (sum < 1 - 1e-12) fit->rows[fit->row_count++] = row;
+        whole += sum > 0.985;
+    }
+    if (2 * whole > count)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "the properties sum to about %g or more in most samples; leave one out, as --family "
+                    "dirichlet adds the remainder itself",
+                    fit->span[0]);
+    for (size_t part = 0; part < fit->parts; part++)
+        for (size_t i = 0; i < fit->row_count; i++)
+            fit->y[part * fit->row_count + i] = scaled[part][fit->rows[i]];
+    if (fit->row_count >= FEWEST_ROWS) return LOAM_OK;
+    return FAIL(ctx, LOAM_ERROR_INPUT,
+                "--method bayes needs at least %d samples, and %s has %zu that it can use", FEWEST_ROWS,
+                data->properties[fit->first_property].name, fit->row_count);
+}
+
 /* Sets the scale, the rows and `y`. */
 static loam_status find_response(loam_context *ctx, pool *owner, const training_set *data,
                                  bayes_family family, bayes_fit *fit)
@@ -112,21 +140,7 @@ static loam_status find_response(loam_context *ctx, pool *owner, const training_
         if (family == FAMILY_GAUSSIAN) fit->offset[part] = mean, fit->span[part] = sd;
         for (size_t row = 0; row < count; row++) y[row] = (y[row] - fit->offset[part]) / fit->span[part];
     }
-    fit->rows = POOL_NEW(owner, size_t, count);
-    fit->y = POOL_NEW(owner, double, count * fit->parts);
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < count; row++) {
-        double sum = 0;
-        for (size_t part = 0; part < fit->parts; part++) sum += scaled[part][row];
-        if (fit->parts == 1 || sum < 1 - 1e-12) fit->rows[fit->row_count++] = row;
-    }
-    for (size_t part = 0; part < fit->parts; part++)
-        for (size_t i = 0; i < fit->row_count; i++)
-            fit->y[part * fit->row_count + i] = scaled[part][fit->rows[i]];
-    if (fit->row_count >= FEWEST_ROWS) return LOAM_OK;
-    return FAIL(ctx, LOAM_ERROR_INPUT, "--method bayes needs at least %d samples%s, and %s has %zu",
-                FEWEST_ROWS, fit->parts > 1 ? " whose parts sum to less than the whole" : "",
-                data->properties[fit->first_property].name, fit->row_count);
+    return keep_rows(ctx, owner, data, scaled, fit);
 }
 
 static loam_status list_predictors(loam_context *ctx, pool *owner, const training_set *data,
