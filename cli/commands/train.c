@@ -1,18 +1,46 @@
+#include <string.h>
+
 #include "command.h"
 
 static const loam_option_info options[] = {
     {"lab", "LAB.csv", "A laboratory sheet: an id column and a column per property. May repeat."},
+    {"extend", "OLD.loam",
+     "Add the samples to this model's library, keep its recipe, and say whether validation improved."},
     {NULL, NULL, NULL},
 };
 
-static loam_status show_summary(invocation *call, const loam_model *model)
+/* Refuses the options of `others` that `taken` lacks. */
+static loam_status refuse_others(invocation *call, const loam_option_info *taken,
+                                 const loam_option_info *others, const char *why)
 {
-    loam_result *summary;
-    TRY(loam_model_describe(call->ctx, model, &summary));
-    KEEP(call, summary);
-    show_table(call, "Trained:", loam_result_find(summary, "properties"));
-    show_table(call, "Validation:", loam_result_find(summary, "validation"));
-    return call->json ? loam_result_write_json(call->ctx, summary, NULL, call->digits) : LOAM_OK;
+    loam_options given = CALL_OPTIONS(call, others);
+    if (!given) return OUT_OF_MEMORY(call->ctx);
+    for (; *given; given++)
+        if (options_check(call->ctx, (const char *[]){*given, NULL}, OPTION_GROUPS(taken)) != LOAM_OK)
+            return FAIL(call->ctx, LOAM_ERROR_USAGE, "--%.*s %s", (int)strcspn(*given, "="), *given, why);
+    return LOAM_OK;
+}
+
+static loam_status build(invocation *call, loam_source *source, const loam_table *const *sheets,
+                         size_t sheet_count, loam_model **model, loam_result **summary)
+{
+    const char *old_path = option_text(call->options, "extend");
+    if (!old_path) {
+        TRY(refuse_others(call, loam_train_options(), loam_extend_options(), "needs --extend"));
+        TRY(loam_train(call->ctx, source, sheets, sheet_count, CALL_OPTIONS(call, loam_train_options()),
+                       model));
+        KEEP(call, *model);
+        return loam_model_describe(call->ctx, *model, summary);
+    }
+    loam_model *old;
+    TRY(refuse_others(call, loam_extend_options(), loam_train_options(),
+                      "cannot go with --extend, which keeps the old model's recipe"));
+    TRY(loam_model_load(call->ctx, old_path, &old));
+    KEEP(call, old);
+    TRY(loam_extend(call->ctx, old, source, sheets, sheet_count, CALL_OPTIONS(call, loam_extend_options()),
+                    model, summary));
+    KEEP(call, *model);
+    return LOAM_OK;
 }
 
 static loam_status run(invocation *call)
@@ -23,12 +51,17 @@ static loam_status run(invocation *call)
     const loam_table *const *sheets;
     size_t sheet_count;
     loam_model *model;
+    loam_result *summary;
     TRY(read_sheets(call, "lab", &sheets, &sheet_count));
     TRY(open_source(call, call->inputs, call->input_count, &source));
-    TRY(loam_train(call->ctx, source, sheets, sheet_count, CALL_OPTIONS(call, loam_train_options()), &model));
-    KEEP(call, model);
+    TRY(build(call, source, sheets, sheet_count, &model, &summary));
+    KEEP(call, summary);
     TRY(WRITING(loam_model_save(call->ctx, model, call->output)));
-    return show_summary(call, model);
+    show_table(call, "Trained:", loam_result_find(summary, "properties"));
+    show_table(call, "Validation:", loam_result_find(summary, "validation"));
+    show_table(call,
+               "Before and after, on the same held-out samples:", loam_result_find(summary, "extension"));
+    return call->json ? loam_result_write_json(call->ctx, summary, NULL, call->digits) : LOAM_OK;
 }
 
 const command train_command = {
@@ -39,6 +72,6 @@ const command train_command = {
         "loamspec train library.csv --lab lab.csv --property carbon_pct,clay_pct --group site -o soils.loam",
     .least_inputs = 1,
     .own_options = options,
-    .library_options = {loam_train_options, loam_read_options},
+    .library_options = {loam_train_options, loam_extend_options, loam_read_options},
     .run = run,
 };

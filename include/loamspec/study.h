@@ -5,8 +5,7 @@
 #ifndef LOAMSPEC_STUDY_H
 #define LOAMSPEC_STUDY_H
 
-#include "spectra.h"
-#include "table.h"
+#include "model.h"
 
 LOAM_API const loam_option_info *loam_select_options(void);
 
@@ -57,5 +56,15 @@ LOAM_API loam_status loam_validate_on(loam_context *ctx, loam_source *source, co
                                       size_t sheet_count, loam_source *test,
                                       const loam_table *const *test_sheets, size_t test_sheet_count,
                                       loam_options options, loam_result **out);
+
+LOAM_API const loam_option_info *loam_extend_options(void);
+
+/** Trains a new model on the old one's library and these samples, with the old recipe. It does not need `old`
+ *  afterwards. An id that the library has replaces that sample.
+ *  @param summary  The tables of loam_model_describe, and "extension": the errors of both libraries on the
+ * same held-out samples (docs/training.md). That costs ten more trainings by default. */
+LOAM_API loam_status loam_extend(loam_context *ctx, const loam_model *old, loam_source *source,
+                                 const loam_table *const *sheets, size_t sheet_count, loam_options options,
+                                 loam_model **out, loam_result **summary);
 
 #endif

@@ -85,8 +85,9 @@ static void note_gaps(loam_context *ctx, const model_recipe *recipe, const soil_
     }
 }
 
-static void keep_complete_rows(loam_context *ctx, soil_library *library)
+void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_library *library)
 {
+    if (!recipe->method->needs_complete_rows || !recipe->method->needs_complete_rows(recipe->options)) return;
     size_t dropped = 0;
     for (size_t row = 0; row < library->spectra->count; row++) {
         size_t gaps = 0;
@@ -128,8 +129,7 @@ loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *rec
                           .groups = recipe->group ? joined.labels[inputs->label_count] : no_groups,
                           .label_count = inputs->label_count,
                           .labels = joined.labels};
-    if (recipe->method->needs_complete_rows && recipe->method->needs_complete_rows(recipe->options))
-        keep_complete_rows(ctx, out);
+    library_complete_rows(ctx, recipe, out);
     note_gaps(ctx, recipe, out, joined.matched);
     return recipe->scale_on_all ? LOAM_OK : drop_unmeasured(ctx, owner, out);
 }

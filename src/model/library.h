@@ -27,6 +27,9 @@ typedef struct {
 loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
                          const library_inputs *inputs, soil_library *out);
 
+/* If the method needs every property of a sample, takes the values of those with a gap. */
+void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_library *library);
+
 /* These rows, in this order. The spectra are copied; the text is borrowed. */
 loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
                          size_t count, soil_library *out);

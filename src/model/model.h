@@ -41,7 +41,10 @@ loam_status model_open(loam_context *ctx, loam_model *model);
 /* Passes on the model's --remark as a note, and returns it; NULL if it has none. */
 const char *model_note_remark(loam_context *ctx, const loam_model *model);
 
-/* Gathers new scans on the model's grid. */
+/* How to read new scans onto the model's grid. */
+loam_status model_gathering(loam_context *ctx, const loam_model *model, gather_request *out);
+
+/* Gathers them, leaving out faulty replicates. */
 loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model, loam_source *source,
                          loam_spectra **out);
 

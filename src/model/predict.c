@@ -25,21 +25,28 @@ const loam_option_info *loam_predict_options(void)
     return predict_options;
 }
 
-loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model, loam_source *source,
-                         loam_spectra **out)
+loam_status model_gathering(loam_context *ctx, const loam_model *model, gather_request *out)
 {
-    gather_request request = {.grid = model->library.spectra->grid,
-                              .method = model->recipe.gathering.method,
-                              .needs_unit = true,
-                              .library = model->library.spectra};
+    *out = (gather_request){.grid = model->library.spectra->grid,
+                            .method = model->recipe.gathering.method,
+                            .needs_unit = true,
+                            .library = model->library.spectra};
     shelf learned = {.store = model->learned};
     if (shelf_has(&learned, STORED_SIGNAL)) {
         stored_matrix stored;
         TRY(shelf_get(ctx, &learned, STORED_SIGNAL, 1, 1, &stored));
         if (*stored.values >= 0 && *stored.values <= LOAM_SIGNAL_TRANSMITTANCE_PERCENT)
-            request.library_stored_as = (loam_signal)*stored.values;
+            out->library_stored_as = (loam_signal)*stored.values;
     }
-    return screened_gather(ctx, owner, source, &request, out);
+    return LOAM_OK;
+}
+
+loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model, loam_source *source,
+                         loam_spectra **out)
+{
+    gather_request request;
+    TRY(model_gathering(ctx, model, &request));
+    return screened_gather(ctx, owner, source, &request, NULL, out);
 }
 
 const char *model_note_remark(loam_context *ctx, const loam_model *model)

@@ -118,11 +118,11 @@ loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const 
 }
 
 loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
-                            const gather_request *request, loam_spectra **out)
+                            const gather_request *request, loam_options options, loam_spectra **out)
 {
     SCOPED_POOL(scratch);
     scan_set *set;
-    TRY(scan_set_read(ctx, &scratch, source, request, NULL, &set));
+    TRY(scan_set_read(ctx, &scratch, source, request, options, &set));
     TRY(screen_notes(ctx, set, NULL));
     return screened_means(ctx, owner, set, NULL, 0, set->tally.ids.count, out);
 }

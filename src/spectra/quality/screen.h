@@ -13,9 +13,9 @@ loam_status screen_notes(loam_context *ctx, scan_set *set, loam_table *faulty);
 loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const size_t *samples, size_t first,
                            size_t count, loam_spectra **out);
 
-/* spectra_gather with the checks, for a request that has a grid. */
+/* spectra_gather with the checks, for a request that has a grid. `options` may have --allow. */
 loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
-                            const gather_request *request, loam_spectra **out);
+                            const gather_request *request, loam_options options, loam_spectra **out);
 
 /* The table "rescan" of a result, which has its columns even without rows. */
 loam_table *rescan_table(loam_result *result);
