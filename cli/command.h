@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "base/name_index.h"
 #include "base/options.h"
 #include "loamspec/loamspec.h"
 
@@ -35,6 +36,8 @@ struct invocation {
     bool json, quiet;
     loam_source **sources;
     size_t source_count;
+    const char *name; /* The command's. */
+    name_index notes; /* Kept for the report, even with --quiet. */
 };
 
 /* The commands, in the order of the help, ending with NULL. */

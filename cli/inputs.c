@@ -5,7 +5,7 @@
 /* The options of reading. A folder of scans may also hold the call's sheets and its earlier results. */
 static loam_options source_options(invocation *call)
 {
-    static const char *const names[] = {"lab=", "spike=", "output=", "report="};
+    static const char *const names[] = {"lab=", "spike=", "output=", "report=", "cores="};
     loam_options options = CALL_OPTIONS(call, loam_read_options());
     for (loam_options given = call->options; options && *given; given++)
         for (size_t i = 0; options && i < COUNT_OF(names); i++)

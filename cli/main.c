@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "command.h"
+#include "report/report.h"
 
 enum { EXIT_USAGE = 2, EXIT_SKIPPED_INPUT = 3, MOST_COMMANDS = 32 };
 
@@ -42,6 +43,8 @@ static loam_status run(invocation *call, int count, char **words)
         print_command_help(chosen);
         return LOAM_OK;
     }
+    call->name = chosen->name;
+    TRY(report_check_options(call));
     terminal_attach(call);
     return chosen->run(call);
 }

@@ -72,9 +72,11 @@ void print_plain(FILE *stream, const char *text)
     }
 }
 
-static void print_note(const char *text, void *user)
+static void take_note(const char *text, void *user)
 {
-    (void)user;
+    invocation *call = user;
+    name_index_add(&call->notes, text);
+    if (call->quiet) return;
     terminal_clear_progress();
     print_plain(stderr, text);
     fputc('\n', stderr);
@@ -108,9 +110,9 @@ void terminal_attach(invocation *call)
     running = call->ctx;
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     next_redraw = seconds_now() + redraw_seconds;
-    if (!call->quiet)
-        loam_context_set_callbacks(running, print_note, is_able_terminal(stderr) ? draw_progress : NULL,
-                                   NULL);
+    call->notes.owner = &call->memory;
+    bool watched = !call->quiet && is_able_terminal(stderr);
+    loam_context_set_callbacks(running, take_note, watched ? draw_progress : NULL, call);
 
     /* Past a limit on file size, writing should fail with a message, as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "report/report.h"
 
 enum { SHOWN_ROWS = 40 };
 
@@ -17,7 +18,8 @@ static loam_status run(invocation *call)
     TRY(loam_check(call->ctx, source, options, &result));
     KEEP(call, result);
     TRY(write_side_table(call, result, "scans"));
-    return write_with_summary(call, result, loam_result_table(result, 0), SHOWN_ROWS);
+    TRY(write_with_summary(call, result, loam_result_table(result, 0), SHOWN_ROWS));
+    return report_scans(call, result, source);
 }
 
 const command check_command = {
@@ -27,6 +29,6 @@ const command check_command = {
     .example = "loamspec check scans/ -o rescan.csv",
     .least_inputs = 1,
     .own_options = own_options,
-    .library_options = {loam_check_options, loam_read_options},
+    .library_options = {report_options, loam_check_options, loam_read_options},
     .run = run,
 };

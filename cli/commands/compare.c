@@ -1,4 +1,5 @@
 #include "command.h"
+#include "report/report.h"
 
 static const loam_option_info options[] = {
     {"pointwise", "FILE", "Write each sample's leave-one-out mean, log density and Pareto k."},
@@ -19,7 +20,8 @@ static loam_status run(invocation *call)
     TRY(loam_compare(call->ctx, models, call->inputs, call->input_count, &result));
     KEEP(call, result);
     TRY(write_side_table(call, result, "pointwise"));
-    return write_result(call, result);
+    TRY(write_result(call, result));
+    return report_comparison(call, models, result);
 }
 
 const command compare_command = {
@@ -29,5 +31,6 @@ const command compare_command = {
     .example = "loamspec compare peaks.loam bins.loam -o comparison.csv",
     .least_inputs = 1,
     .own_options = options,
+    .library_options = {report_compare_options, loam_read_options},
     .run = run,
 };

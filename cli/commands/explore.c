@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "command.h"
+#include "report/report.h"
 
 /* More tables than this are a file per scan, not sets to compare. */
 enum { MOST_SETS = 12 };
@@ -60,7 +61,7 @@ static loam_status run(invocation *call)
     TRY(write_side_table(call, result, "means"));
     TRY(write_result(call, result));
     show_table(call, "Explained variance:", loam_result_find(result, "variance"));
-    return LOAM_OK;
+    return report_result(call, result, loam_chart_exploration);
 }
 
 const command explore_command = {
@@ -70,6 +71,6 @@ const command explore_command = {
     .example = "loamspec explore library.csv new_scans/ --steps snv -o scores.csv",
     .least_inputs = 1,
     .own_options = own_options,
-    .library_options = {loam_explore_options, loam_read_options},
+    .library_options = {report_options, loam_explore_options, loam_read_options},
     .run = run,
 };

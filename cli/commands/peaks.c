@@ -1,4 +1,5 @@
 #include "command.h"
+#include "report/report.h"
 
 static const loam_option_info own_options[] = {
     {"flags", "FILE", "Write each sample's total area, silicate height and shapes of peaks."},
@@ -14,7 +15,8 @@ static loam_status run(invocation *call)
     TRY(loam_peaks(call->ctx, source, options, &result));
     KEEP(call, result);
     TRY(write_side_table(call, result, "flags"));
-    return write_result(call, result);
+    TRY(write_result(call, result));
+    return report_result(call, result, loam_chart_peaks);
 }
 
 const command peaks_command = {
@@ -24,6 +26,6 @@ const command peaks_command = {
     .example = "loamspec peaks scans/ --preset teickner2022 -o peaks.csv",
     .least_inputs = 1,
     .own_options = own_options,
-    .library_options = {loam_peaks_options, loam_read_options},
+    .library_options = {report_options, loam_peaks_options, loam_read_options},
     .run = run,
 };

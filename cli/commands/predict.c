@@ -1,4 +1,5 @@
 #include "command.h"
+#include "report/report.h"
 
 static const loam_option_info options[] = {
     {"spike", "LAB.csv",
@@ -34,7 +35,8 @@ static loam_status run(invocation *call)
     show_table(call, "Nearest-neighbour validation:", loam_result_find(result, "validation"));
     TRY(write_side_table(call, result, "neighbours"));
     TRY(write_side_table(call, result, "validation"));
-    return write_result(call, result);
+    TRY(write_result(call, result));
+    return report_predictions(call, model, source, result);
 }
 
 const command predict_command = {
@@ -44,6 +46,6 @@ const command predict_command = {
     .example = "loamspec predict soils.loam new_scans/ -o predictions.csv",
     .least_inputs = 2,
     .own_options = options,
-    .library_options = {loam_predict_options, loam_read_options},
+    .library_options = {report_predict_options, loam_predict_options, loam_read_options},
     .run = run,
 };

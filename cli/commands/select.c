@@ -1,4 +1,5 @@
 #include "command.h"
+#include "report/report.h"
 
 static const loam_option_info own_options[] = {
     {"lab", "LAB.csv", "A sheet with the column of --group or --property; may repeat."},
@@ -18,7 +19,8 @@ static loam_status run(invocation *call)
     TRY(open_source(call, call->inputs, call->input_count, &source));
     TRY(loam_select(call->ctx, source, sheets, sheet_count, options, &result));
     if (!pool_adopt(&call->memory, result, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
-    return write_result(call, result);
+    TRY(write_result(call, result));
+    return report_result(call, result, loam_chart_selection);
 }
 
 const command select_command = {
@@ -28,6 +30,6 @@ const command select_command = {
     .example = "loamspec select scans/ --n 20 --random 10 --steps snv -o chosen.csv",
     .least_inputs = 1,
     .own_options = own_options,
-    .library_options = {loam_select_options, loam_read_options},
+    .library_options = {report_options, loam_select_options, loam_read_options},
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "report/report.h"
 
 static const loam_option_info options[] = {
     {"lab", "LAB.csv", "A laboratory sheet: an id column and a column per property. May repeat."},
@@ -61,7 +62,8 @@ static loam_status run(invocation *call)
     show_table(call, "Validation:", loam_result_find(summary, "validation"));
     show_table(call,
                "Before and after, on the same held-out samples:", loam_result_find(summary, "extension"));
-    return call->json ? loam_result_write_json(call->ctx, summary, NULL, call->digits) : LOAM_OK;
+    if (call->json) TRY(loam_result_write_json(call->ctx, summary, NULL, call->digits));
+    return report_training(call, model, summary, source, sheets, sheet_count);
 }
 
 const command train_command = {
@@ -72,6 +74,6 @@ const command train_command = {
         "loamspec train library.csv --lab lab.csv --property carbon_pct,clay_pct --group site -o soils.loam",
     .least_inputs = 1,
     .own_options = options,
-    .library_options = {loam_train_options, loam_extend_options, loam_read_options},
+    .library_options = {report_error_options, loam_train_options, loam_extend_options, loam_read_options},
     .run = run,
 };

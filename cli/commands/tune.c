@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "command.h"
+#include "report/report.h"
 
 enum { SHOWN_CHAINS = 10 };
 
@@ -76,7 +77,7 @@ static loam_status run(invocation *call)
     const loam_table *table = loam_result_table(result, 0);
     TRY(write_with_summary(call, result, table, steps ? SHOWN_CHAINS : loam_table_rows(table)));
     (steps ? advise_steps : advise_window)(ctx, table);
-    return LOAM_OK;
+    return report_result(call, result, NULL);
 }
 
 const command tune_command = {
@@ -86,6 +87,6 @@ const command tune_command = {
     .example = "loamspec tune steps library.csv --lab lab.csv --property carbon_pct --new scans/",
     .least_inputs = 2,
     .own_options = own_options,
-    .library_options = {loam_tune_steps_options, loam_tune_window_options, loam_read_options},
+    .library_options = {report_options, loam_tune_steps_options, loam_tune_window_options, loam_read_options},
     .run = run,
 };

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "command.h"
+#include "report/report.h"
 
 enum { SHOWN_ROWS = 60 };
 
@@ -26,22 +27,31 @@ static const char *fold_file(loam_options options)
     return (exists && strpbrk(value, "./")) || strcasestr(value, ".csv") ? value : NULL;
 }
 
-static loam_status validate(invocation *call, loam_options options, loam_result **out)
+/* Where the predicted samples came from. */
+typedef struct {
+    const loam_source *source;
+    const loam_table *const *sheets;
+    size_t sheet_count;
+} tested_samples;
+
+static loam_status validate(invocation *call, loam_options options, tested_samples *tested, loam_result **out)
 {
     const loam_table *const *sheets, *const *test_sheets;
     size_t sheet_count, test_sheet_count;
     loam_source *source, *test;
     TRY(read_sheets(call, "lab", &sheets, &sheet_count));
     TRY(read_sheets(call, "test-lab", &test_sheets, &test_sheet_count));
+    tested->sheets = test_sheet_count ? test_sheets : sheets;
+    tested->sheet_count = test_sheet_count ? test_sheet_count : sheet_count;
     TRY(append_sheet(call, fold_file(options), &sheets, &sheet_count));
     TRY(open_source(call, call->inputs, call->input_count, &source));
     TRY(open_named_source(call, "test", &test));
+    tested->source = test ? test : source;
     if (!test && test_sheet_count)
         return FAIL(call->ctx, LOAM_ERROR_USAGE, "--test-lab needs the scans too, with --test");
     if (!test) return loam_validate(call->ctx, source, sheets, sheet_count, options, out);
-    return loam_validate_on(call->ctx, source, sheets, sheet_count, test,
-                            test_sheet_count ? test_sheets : sheets,
-                            test_sheet_count ? test_sheet_count : sheet_count, options, out);
+    return loam_validate_on(call->ctx, source, sheets, sheet_count, test, tested->sheets, tested->sheet_count,
+                            options, out);
 }
 
 static loam_status run(invocation *call)
@@ -51,7 +61,8 @@ static loam_status run(invocation *call)
     if (option_text(call->options, "by-group") && option_text(options, "regions"))
         return FAIL(call->ctx, LOAM_ERROR_USAGE, "--regions gives figures by region; leave out --by-group");
     loam_result *result;
-    TRY(validate(call, options, &result));
+    tested_samples tested;
+    TRY(validate(call, options, &tested, &result));
     if (!pool_adopt(&call->memory, result, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
 
     const loam_table *groups = loam_result_find(result, "by-group");
@@ -61,8 +72,8 @@ static loam_status run(invocation *call)
     TRY(write_side_table(call, result, "predictions"));
     TRY(write_side_table(call, result, "by-group"));
     if (groups && loam_table_rows(groups) <= SHOWN_ROWS) show_table(call, "By group:", groups);
-    return write_with_summary(call, result, strategies ? strategies : loam_result_table(result, 0),
-                              SHOWN_ROWS);
+    TRY(write_with_summary(call, result, strategies ? strategies : loam_result_table(result, 0), SHOWN_ROWS));
+    return report_validation(call, result, tested.source, tested.sheets, tested.sheet_count);
 }
 
 const command validate_command = {
@@ -72,6 +83,6 @@ const command validate_command = {
     .example = "loamspec validate library.csv --lab lab.csv --property carbon_pct --group site",
     .least_inputs = 1,
     .own_options = own_options,
-    .library_options = {loam_validate_options, loam_train_options, loam_read_options},
+    .library_options = {report_error_options, loam_validate_options, loam_train_options, loam_read_options},
     .run = run,
 };

@@ -3,6 +3,7 @@
 #define LOAMSPEC_LOAMSPEC_H
 
 #include "call.h"
+#include "charts.h"
 #include "core.h"
 #include "files.h"
 #include "model.h"

@@ -6,6 +6,7 @@ struct loam_result {
     pool memory;
     size_t count;
     loam_table **tables;
+    const struct loam_spectra *spectra;
 };
 
 loam_result *result_new(pool *owner)
@@ -33,6 +34,16 @@ loam_table *result_table(loam_result *result, const char *name)
     if (table && table->name) return tables[result->count++] = table;
     result->memory.failed = true;
     return NULL;
+}
+
+void result_keep_spectra(loam_result *result, pool *owner, struct loam_spectra *spectra)
+{
+    if (result) result->spectra = pool_adopt(&result->memory, pool_disown(owner, spectra), pool_object_free);
+}
+
+const struct loam_spectra *result_spectra(const loam_result *result)
+{
+    return result->spectra;
 }
 
 loam_status result_finish(loam_context *ctx, pool *owner, loam_result *result, loam_result **out)

@@ -49,6 +49,11 @@ loam_result *result_new(pool *owner);
 /* The result's table of that name, added on first use. */
 loam_table *result_table(loam_result *result, const char *name);
 
+/* Moves the spectra that a result is about from `owner` to the result, for its charts (loamspec/charts.h). */
+struct loam_spectra;
+void result_keep_spectra(loam_result *result, pool *owner, struct loam_spectra *spectra);
+const struct loam_spectra *result_spectra(const loam_result *result);
+
 /* Checks every table, and hands the result from `owner` to the caller. */
 loam_status result_finish(loam_context *ctx, pool *owner, loam_result *result, loam_result **out);
 

@@ -190,5 +190,6 @@ loam_status loam_predict(loam_context *ctx, const loam_model *model, loam_source
     }
     loam_result *result = result_new(&scratch);
     TRY(model_predict(ctx, model, spectra, measured.values, options, result));
+    result_keep_spectra(result, &scratch, spectra);
     return result_finish(ctx, &scratch, result, out);
 }

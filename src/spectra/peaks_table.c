@@ -105,5 +105,6 @@ loam_status loam_peaks(loam_context *ctx, loam_source *source, loam_options opti
         if (!treated->flaws[row]) treated->flaws[row] = peaks_flaw(job.found + row);
     }
     steps_note_flaws(ctx, treated);
+    result_keep_spectra(result, &scratch, treated);
     return result_finish(ctx, &scratch, result, out);
 }

@@ -216,5 +216,6 @@ loam_status loam_explore(loam_context *ctx, const loam_named_source *sets, size_
     TRY(put_scores(ctx, &pooled, &model, result_table(result, "scores")));
     put_components(&spectra->grid, &model, result);
     TRY(put_means(ctx, &pooled, result_table(result, "means")));
+    result_keep_spectra(result, &scratch, pooled.spectra);
     return result_finish(ctx, &scratch, result, out);
 }

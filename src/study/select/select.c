@@ -224,5 +224,6 @@ loam_status loam_select(loam_context *ctx, loam_source *source, const loam_table
     TRY(choose(ctx, &scratch, &asked, &set, chosen));
     loam_result *result = result_new(&scratch);
     TRY(tabulate(ctx, &asked, &set, chosen, result_table(result, "selection")));
+    result_keep_spectra(result, &scratch, set.spectra);
     return result_finish(ctx, &scratch, result, out);
 }

@@ -71,6 +71,19 @@ static void record(const trial *batch, const loam_table *predicted, size_t sampl
     }
 }
 
+/* The nearest-neighbour errors by which this trial chose its size of neighbourhood. */
+static void record_sizes(const trial *batch, const loam_table *sizes, loam_result *result)
+{
+    if (!result || !sizes || batch->spikes || sizes->rows <= batch->samples->property_count) return;
+    loam_table *to = result_table(result, "sizes");
+    for (size_t from = 0; from < sizes->rows; from++) {
+        size_t row = table_next_row(to);
+        for (size_t c = 0; batch->tags && c < batch->tags->column_count; c++)
+            copy_cell(batch->tags, 0, c, to, row);
+        for (size_t c = 0; c < sizes->column_count; c++) copy_cell(sizes, from, c, to, row);
+    }
+}
+
 loam_status trial_predict(loam_context *ctx, const validation *run, const loam_model *model,
                           const trial *batch)
 {
@@ -90,5 +103,6 @@ loam_status trial_predict(loam_context *ctx, const validation *run, const loam_m
     for (size_t sample = 0; sample < batch->scored; sample++)
         for (size_t p = 0; p < samples->property_count; p++)
             if (!isnan(samples->values[p][sample])) record(batch, predicted, sample, p, run->predictions);
+    record_sizes(batch, loam_result_find(result, "validation"), run->result);
     return table_status(ctx, run->predictions);
 }

@@ -12,7 +12,8 @@ typedef struct {
     loam_options options;         /* Of loam_validate_options(). */
     loam_options predict_options; /* For model_predict. */
     loam_table *predictions;      /* A row per held-out sample and property with a measured value. */
-    name_index *told;             /* The models' notes so far. */
+    loam_result *result; /* May be NULL. Gets the table "sizes" from a method that chooses its --k. */
+    name_index *told;    /* The models' notes so far. */
 } validation;
 
 /* Trains on the library's rows that are `wanted`. `place` names the fold or region in a message. */

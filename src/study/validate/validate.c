@@ -266,6 +266,7 @@ static loam_result *start_result(pool *owner, const char *second, validation *ru
     result_table(result, "figures");
     result_table(result, second);
     run->predictions = result_table(result, "predictions");
+    run->result = result;
     return result;
 }
 
@@ -295,6 +296,7 @@ loam_status loam_validate(loam_context *ctx, loam_source *source, const loam_tab
         TRY(run_folds(ctx, &run, &plan, source));
         TRY(summarise(ctx, &run, result));
     }
+    result_keep_spectra(result, &scratch, run.library.spectra);
     return result_finish(ctx, &scratch, result, out);
 }
 
@@ -388,5 +390,6 @@ loam_status loam_validate_on(loam_context *ctx, loam_source *source, const loam_
                                .groups = plan.by ? samples.labels[0] : NULL,
                                .place = "the test set"}));
     TRY(summarise(ctx, &run, result));
+    result_keep_spectra(result, &scratch, samples.spectra);
     return result_finish(ctx, &scratch, result, out);
 }

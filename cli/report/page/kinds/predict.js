@@ -1,0 +1,321 @@
+// The page of `predict`: what to do with each sample, and the evidence for it.
+import { chart } from "../parts/chart.js";
+import { BLUE, GREY, RED, VERDICTS, verdictRank } from "../parts/colours.js";
+import {
+  columnsOf,
+  distinct,
+  groupBy,
+  indexBy,
+  inputsOf,
+  intervalLevel,
+  rowsOf,
+  rowsWhere,
+} from "../parts/data.js";
+import { sizeChart } from "../parts/errors.js";
+import {
+  chartGrid,
+  chooser,
+  conclusion,
+  element,
+  glyphOf,
+  labelOf,
+  section,
+  tiles,
+} from "../parts/layout.js";
+import { modelRemark, modelSection } from "../parts/model.js";
+import { bandAxis, componentAxis, curveRows, mapPoint, signalAxis } from "../parts/plots.js";
+import { table } from "../parts/table.js";
+import {
+  amount,
+  capital,
+  counted,
+  formatFor,
+  listed,
+  number,
+  percent,
+  propertyLabel,
+  propertyName,
+  whole,
+  withUnit,
+} from "../parts/words.js";
+
+const PROPERTIES_ABREAST = 3;
+const LIBRARY_KIND = { name: "library", colour: GREY };
+
+/** A sample's worst verdict among these of its predictions, and their reasons. */
+function judge(predictions) {
+  const worst = Math.max(...predictions.map((row) => verdictRank(row.verdict)));
+  const reasonOf = (row) => distinct([row.reason, row.warning]).join("; ");
+  const reasons = groupBy(
+    predictions.map((row) => ({ row, reason: reasonOf(row) })),
+    "reason",
+  );
+  const told = [...reasons].map(([reason, sharing]) => {
+    const names = sharing.length < predictions.length && sharing.map(({ row }) => propertyName(row));
+    return reason && (names ? `${names.join(", ")}: ${reason}` : reason);
+  });
+  return {
+    sample_id: predictions[0].sample_id,
+    verdict: VERDICTS[worst]?.name,
+    reason: told.filter(Boolean).map(capital).join(". ") || null,
+  };
+}
+
+function predictConclusion(samples, properties) {
+  const count = (name) => rowsWhere(samples, "verdict", name).length;
+  const [total, sound] = [samples.length, count("ok")];
+  const judged = samples.some((sample) => sample.verdict);
+  let headline = `${whole(sound)} of ${counted(total, "sample")} can be used as predicted`;
+  if (sound === total)
+    headline = `${total === 1 ? "The sample" : `All ${whole(total)} samples`} can be used as predicted`;
+  if (sound === 0)
+    headline = total === 1 ? "The sample needs attention" : `All ${whole(total)} samples need attention`;
+  if (!judged) headline = `${counted(total, "sample")} predicted`;
+  const lead = `${capital(listed(properties.map(propertyName)))}, predicted from spectra with ${inputsOf()[0]}.`;
+  return [
+    conclusion(
+      headline,
+      lead,
+      judged && properties.length > 1 && " Each sample counts under its worst verdict.",
+    ),
+    judged && tiles(VERDICTS, (verdict) => count(verdict.name)),
+    modelRemark(),
+  ];
+}
+
+function valueColumn(property, index) {
+  const rows = rowsWhere(rowsOf("predictions"), "property", property.property);
+  const format = formatFor(rows.map((row) => row.prediction));
+  const spanOf = (row) => {
+    if (row.basis === "measured") return "measured";
+    return row.lower == null ? "" : `${format(row.lower)} to ${format(row.upper)}`;
+  };
+  // Intervals of one width keep the values above each other.
+  const width = rows.slice(0, 1000).reduce((most, row) => Math.max(most, spanOf(row).length), 0);
+  const show = (row, sample) => {
+    const interval = element("span.interval", spanOf(row));
+    interval.style.minWidth = `${0.85 * width}ch`;
+    const singledOut = sample.mixed && verdictRank(row.verdict) > 0;
+    return [
+      singledOut && glyphOf(VERDICTS[verdictRank(row.verdict)]),
+      element("strong", format(row.prediction)),
+      interval,
+    ];
+  };
+  const key = `property ${index}`;
+  return {
+    title: capital(propertyLabel(property)),
+    key,
+    style: "number",
+    show,
+    rank: (sample) => sample[key].prediction,
+  };
+}
+
+/** A row per sample. More properties than fit abreast get a table of their own. */
+function valueTables(bySample, properties) {
+  const kept = rowsWhere(rowsOf("arguments"), "option", "keep")
+    .flatMap((row) => row.value.split(",").map((name) => name.trim()))
+    .filter((name) => columnsOf("predictions").includes(name));
+  const tables = [];
+  for (let first = 0; first < properties.length; first += PROPERTIES_ABREAST) {
+    const rows = bySample.map((all) => {
+      const own = all.slice(first, first + PROPERTIES_ABREAST);
+      const cells = [
+        ...own.map((row, i) => [`property ${i}`, row]),
+        ...kept.map((name) => [`kept ${name}`, all[0][name]]),
+      ];
+      return {
+        ...Object.fromEntries(cells),
+        ...judge(own),
+        mixed: own.some((row) => row.verdict !== own[0].verdict),
+      };
+    });
+    const columns = [
+      { title: "Sample", key: "sample_id" },
+      ...kept.map((name) => ({ title: name, key: `kept ${name}` })),
+      ...properties.slice(first, first + PROPERTIES_ABREAST).map(valueColumn),
+      {
+        title: "Verdict",
+        key: "verdict",
+        show: (name) => labelOf(VERDICTS[verdictRank(name)]),
+        rank: (row) => -verdictRank(row.verdict),
+      },
+      { title: "Reason", key: "reason", style: "prose" },
+    ];
+    tables.push(table(rows, columns, { printedWhole: true }));
+  }
+  return tables;
+}
+
+function verdictKinds(rows) {
+  const seen = new Set(rows.map((row) => row.kind));
+  return [...VERDICTS, { name: "new", colour: BLUE }].filter((kind) => seen.has(kind.name));
+}
+
+function libraryMap(samples) {
+  const sets = groupBy(rowsOf("map"), "set");
+  const points = sets.get("new").map((row, i) => {
+    const { verdict, reason } = samples[i];
+    return mapPoint(row, verdict ?? "new", distinct([row.sample_id, verdict, reason]).join("\n"));
+  });
+  return chart({
+    title: "On the library's principal components",
+    caption: "Two components show only a part of each spectrum; the verdicts use all of it.",
+    x: componentAxis(1),
+    y: componentAxis(2),
+    kinds: [LIBRARY_KIND, ...verdictKinds(points)],
+    layers: [
+      {
+        mark: "point",
+        size: 22,
+        opacity: 0.6,
+        rows: sets.get("library").map((row) => mapPoint(row, "library", `${row.sample_id}\nlibrary`)),
+      },
+      { mark: "point", rows: points.sort((a, b) => verdictRank(a.kind) - verdictRank(b.kind)) },
+    ],
+  });
+}
+
+function domainChart(byId) {
+  const domain = rowsOf("domain");
+  const names = new Map(domain.map((row) => [row.position, row.band]));
+  const named = domain[0].band != null;
+  const place = (row) => (named ? { ...row, x: names.get(row.x) } : row);
+  const curves = curveRows(rowsOf("domain-curves"), (row) => byId.get(row.sample_id).verdict ?? "new").map(
+    place,
+  );
+  const band = domain.map((row) =>
+    place({ x: row.position, y: row.least, y2: row.greatest, kind: "library" }),
+  );
+  const drawn = distinct(curves.map((row) => row.line)).length;
+  return chart({
+    title: "On the library's range of spectra",
+    caption: `Grey spans the library in each band${drawn < byId.size ? `; ${drawn} of the new spectra are drawn` : ""}.`,
+    x: named ? { title: "Predictor", type: "band" } : bandAxis(),
+    y: signalAxis(true),
+    kinds: [LIBRARY_KIND, ...verdictKinds(curves)],
+    layers: [
+      { mark: named ? "bar" : "area", opacity: 0.55, rows: band },
+      named
+        ? { mark: "point", size: 24, rows: curves }
+        : { mark: "line", size: 0.9, opacity: 0.65, rows: curves.reverse() },
+    ],
+  });
+}
+
+function flaggedSection(byId) {
+  const similar = groupBy(rowsOf("likeness"), "sample_id");
+  const sets = groupBy(rowsOf("curves"), "set");
+  const flagged = [...byId.values()].filter((sample) => verdictRank(sample.verdict) > 0).length;
+  const draw = (id) => {
+    const neighbours = similar.get(id).map((row) => row.neighbour_id);
+    const others = sets.get("library").filter((row) => neighbours.includes(row.sample_id));
+    return chart({
+      title: `${id} against the most similar library spectra`,
+      caption: byId.get(id).reason,
+      height: 230,
+      x: bandAxis(),
+      y: signalAxis(),
+      kinds: [
+        { name: "this sample", colour: RED },
+        { name: "library", colour: "#8c959f" },
+      ],
+      layers: [
+        { mark: "line", size: 1.2, rows: curveRows(others, () => "library") },
+        {
+          mark: "line",
+          size: 2,
+          rows: curveRows(rowsWhere(sets.get("new"), "sample_id", id), () => "this sample"),
+        },
+      ],
+    });
+  };
+  return section(
+    "Flagged spectra",
+    flagged > similar.size &&
+      `${similar.size} of the ${whole(flagged)} flagged samples can be chosen here, the worst verdicts first.`,
+    chooser("Sample", [...similar.keys()], draw, (id) => `${id} (${byId.get(id).verdict})`),
+  );
+}
+
+function profileChart(core, places, predictions) {
+  const points = places
+    .toSorted((a, b) => a.depth - b.depth)
+    .map(({ sample_id, depth }) => {
+      const row = predictions.get(sample_id);
+      const interval = row.lower == null ? "" : ` (${number(row.lower)} to ${number(row.upper)})`;
+      const tip = `${sample_id}\n${amount(row.prediction, row.unit)}${interval}`;
+      return {
+        x: row.prediction,
+        y: depth,
+        kind: row.verdict ?? "new",
+        lower: row.lower,
+        upper: row.upper,
+        tip,
+      };
+    });
+  const [any] = predictions.values();
+  const unit = places[0].column.match(/[^a-z](mm|cm|m)\W*$/i)?.[1];
+  const spans = points.filter((point) => point.lower != null);
+  return chart({
+    title: `${capital(propertyName(any))} in core ${core}`,
+    x: { title: capital(propertyLabel(any)) },
+    y: { title: withUnit("Depth", unit), reverse: true, zero: true },
+    kinds: verdictKinds(points),
+    layers: [
+      {
+        mark: "rule",
+        colour: GREY,
+        size: 2.5,
+        rows: spans.map((point) => ({ ...point, x: point.lower, x2: point.upper })),
+      },
+      { mark: "line", colour: "#59636e", size: 1, rows: points.map(({ x, y }) => ({ x, y })) },
+      { mark: "point", opacity: 1, size: 60, rows: points },
+    ],
+  });
+}
+
+function profileSection() {
+  const cores = groupBy(rowsOf("cores"), "core");
+  if (!cores.size) return null;
+  const properties = [...groupBy(rowsOf("predictions"), "property").values()].map((rows) =>
+    indexBy(rows, "sample_id"),
+  );
+  const draw = (core) =>
+    chartGrid(properties.map((predictions) => profileChart(core, cores.get(core), predictions)));
+  const deepest = [...cores.keys()].sort((a, b) => cores.get(b).length - cores.get(a).length);
+  return section(
+    "Depth profiles",
+    `Each bar is a ${percent(intervalLevel())} interval.`,
+    chooser("Core", deepest, draw, (core) => `${core} (${counted(cores.get(core).length, "sample")})`),
+  );
+}
+
+export function predictPage() {
+  const bySample = [...groupBy(rowsOf("predictions"), "sample_id").values()];
+  const properties = bySample[0];
+  const samples = bySample.map(judge);
+  const byId = indexBy(samples, "sample_id");
+  const intervals = `Beside each value is its ${percent(intervalLevel())} interval, meant to hold the laboratory's value that often.`;
+  const sizes = properties.map((row) =>
+    sizeChart(
+      rowsWhere(rowsOf("validation"), "property", row.property),
+      row.unit,
+      capital(propertyName(row)),
+    ),
+  );
+  return [
+    predictConclusion(samples, properties),
+    section("The new samples against the library", null, chartGrid(libraryMap(samples), domainChart(byId))),
+    section(
+      "Values",
+      columnsOf("predictions").includes("lower") && intervals,
+      valueTables(bySample, properties),
+    ),
+    profileSection(),
+    flaggedSection(byId),
+    section("Error against the size of the neighbourhood", null, chartGrid(sizes)),
+    modelSection(inputsOf()[0]),
+  ];
+}

@@ -1,0 +1,71 @@
+// A chart as a figure, with its tooltip and its export. specification.js says how one is described.
+import { aside, button, element } from "./layout.js";
+import { specificationOf } from "./specification.js";
+import { vegaView } from "./vega.js";
+
+// Beyond this many marks a canvas is much quicker than SVG.
+const MOST_SVG_MARKS = 2000;
+const tooltip = Object.assign(element("div.tooltip"), { hidden: true });
+let drawing = Promise.resolve();
+
+function showTip(_handler, event, _item, text) {
+  tooltip.hidden = !text;
+  if (!text) return;
+  document.body.append(tooltip);
+  tooltip.textContent = text;
+  const fitsRight = event.clientX + tooltip.offsetWidth + 30 < innerWidth;
+  tooltip.style.left = `${fitsRight ? event.clientX + 12 : Math.max(0, event.clientX - tooltip.offsetWidth - 12)}px`;
+  tooltip.style.top = `${Math.max(0, event.clientY - tooltip.offsetHeight - 8)}px`;
+}
+
+async function saveAsSvg(view, title) {
+  const href = URL.createObjectURL(new Blob([await view.toSVG()], { type: "image/svg+xml" }));
+  const download = `${title
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .replace(/^-|-$/g, "")}.svg`;
+  Object.assign(element("a"), { href, download }).click();
+}
+
+function plotHeight({ y, layers, height }) {
+  if (y.type !== "band") return height ?? 280;
+  const names = y.domain?.length ?? new Set(layers.flatMap(({ rows }) => rows.map((row) => row.y))).size;
+  return Math.max(60, names * (names > 20 ? 17 : 26));
+}
+
+async function draw(description, plot, save) {
+  const marks = description.layers.reduce(
+    (sum, { mark, rows }) => sum + (mark === "line" ? 1 : rows.length),
+    0,
+  );
+  const view = vegaView(specificationOf(description, plot.clientWidth, plotHeight(description)), {
+    container: plot,
+    renderer: marks > MOST_SVG_MARKS ? "canvas" : "svg",
+    tooltip: showTip,
+  });
+  await view.runAsync();
+  Object.assign(save, { disabled: false, onclick: () => saveAsSvg(view, description.title) });
+}
+
+/** Nothing, if there are no rows. Charts are drawn one by one, and the page responds in between. */
+export function chart({ layers, ...rest }) {
+  const description = { ...rest, layers: layers.filter((layer) => layer?.rows?.length) };
+  if (!description.layers.length) return null;
+  const plot = element("div.plot");
+  const save = Object.assign(button("button.save", "Save as SVG"), { disabled: true });
+  const caption = element("figcaption", element("span", description.title), save);
+  const figure = element(
+    `figure${rest.wide ? ".wide" : ""}${rest.square ? ".square" : ""}`,
+    caption,
+    plot,
+    rest.caption && aside(rest.caption),
+  );
+  plot.style.minHeight = `${plotHeight(description) + 50}px`;
+  figure.ariaBusy = "true";
+  drawing = drawing
+    .then(() => new Promise((resume) => setTimeout(resume)))
+    .then(() => plot.isConnected && draw(description, plot, save))
+    .catch(reportError)
+    .then(() => figure.removeAttribute("aria-busy"));
+  return figure;
+}

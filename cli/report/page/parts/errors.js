@@ -1,0 +1,229 @@
+// Errors on held-out samples, for the pages of `train`, `validate` and `compare`.
+import { chart } from "./chart.js";
+import { BLUE, GREY, INK, MOST_SERIES, seriesKinds } from "./colours.js";
+import { columnsOf, distinct, groupBy, indexBy, intervalLevel, optionOf, rowsOf, rowsWhere } from "./data.js";
+import { chartGrid, chooser, conclusion, section } from "./layout.js";
+import { agreement, colouredPoints, dottedLines, guide } from "./plots.js";
+import { table } from "./table.js";
+import {
+  amount,
+  capital,
+  counted,
+  formatFor,
+  listed,
+  number,
+  percent,
+  propertyLabel,
+  propertyName,
+  twoDecimals,
+  wholePercent,
+  withUnit,
+} from "./words.js";
+
+const MOST_GROUPS_DRAWN = 50;
+const PEAK_SHARE = "arom15_share";
+
+// A row's errors share its RMSE's decimals, since rows may differ in their units.
+const likeRmse = (value, row) => formatFor([row.rmse])(value);
+
+export const FIGURE_COLUMNS = [
+  { title: "Samples", key: "n" },
+  { title: "RMSE", key: "rmse", show: likeRmse },
+  { title: "Bias", key: "bias", show: likeRmse },
+  { title: "R²", key: "r2", show: twoDecimals },
+  { title: "RPIQ", key: "rpiq", show: twoDecimals },
+  { title: "Coverage", key: "coverage", show: wholePercent },
+  { title: "Interval width", key: "width", show: likeRmse },
+];
+
+export const FIGURES_EXPLAINED =
+  "RMSE is the typical error, and bias the mean of predicted minus measured. RPIQ is the spread of the " +
+  "measured values over the RMSE. Coverage is the share of measured values inside their intervals.";
+
+/** The rows of a table of figures, each with its property's unit and label. */
+export function withUnits(rows) {
+  const units = indexBy([...rowsOf("held-out"), ...rowsOf("model/properties")], "property");
+  return rows.map((row) => {
+    const unit = units.get(row.property)?.unit;
+    return { ...row, unit, label: propertyLabel({ ...row, unit }) };
+  });
+}
+
+/** The headline names the first few properties' errors. */
+export function errorConclusion(figures, ...lead) {
+  const errors = figures.map((row) => `${amount(row.rmse, row.unit)} for ${propertyName(row)}`);
+  const shares = figures.map((row) => row.coverage).filter(Number.isFinite);
+  const range = distinct([Math.min(...shares), Math.max(...shares)].map(wholePercent)).join(" to ");
+  const held = ` The ${percent(intervalLevel())} intervals held ${range} of the measured values.`;
+  return conclusion(`The typical error is ${listed(errors, 3)}`, lead, shares.length > 0 && held);
+}
+
+function heldOutTip(row) {
+  const interval = row.lower == null ? "" : ` (${number(row.lower)} to ${number(row.upper)})`;
+  const values = `measured ${amount(row.measured, row.unit)}\npredicted ${amount(row.prediction, row.unit)}`;
+  return `${row.sample_id}\n${values}${interval}${row.group ? `\n${row.group}` : ""}`;
+}
+
+export function measuredChart(rows, title = "Predicted against measured") {
+  const points = rows.map((row) => ({
+    x: row.measured,
+    y: row.prediction,
+    kind: row.group,
+    tip: heldOutTip(row),
+  }));
+  const label = propertyLabel(rows[0]);
+  const { x, y, diagonal } = agreement(points, `Measured ${label}`, `Predicted ${label}`);
+  const { layers, ...colours } = colouredPoints(points);
+  return chart({ title, x, y, ...colours, layers: [diagonal, ...layers] });
+}
+
+/** What residuals can be coloured by, the user's own columns first. */
+export function traitNames() {
+  const names = columnsOf("traits").slice(1);
+  const own = rowsWhere(rowsOf("arguments"), "option", "colour-by").map((row) => row.value);
+  return distinct([...own, ...names]);
+}
+
+const traitLabel = (name) => (name === PEAK_SHARE ? "arom15 / (arom15 + arom16)" : name);
+
+export function residualChart(rows, trait) {
+  const traits = indexBy(rowsOf("traits"), "sample_id");
+  const points = rows.map((row) => {
+    const kind = trait ? traits.get(row.sample_id)?.[trait] : row.group;
+    const shown = trait && kind != null ? `\n${traitLabel(trait)}: ${number(kind) || kind}` : "";
+    return { x: row.prediction, y: row.prediction - row.measured, kind, tip: heldOutTip(row) + shown };
+  });
+  const { layers, ...colours } = colouredPoints(points, traitLabel(trait));
+  return chart({
+    title: trait ? `Residuals by ${traitLabel(trait)}` : "Residuals",
+    x: { title: `Predicted ${propertyLabel(rows[0])}` },
+    y: { title: withUnit("Predicted − measured", rows[0].unit) },
+    ...colours,
+    layers: [guide({ y: 0 }), ...layers],
+  });
+}
+
+/** Shows `draw(trait)`, with a choice of traits if there are any. Peaks come first only for peat's methods. */
+export function byTrait(draw, peaksMatter) {
+  const names = traitNames();
+  if (!names.length) return draw(null);
+  const choices = optionOf("colour-by") || peaksMatter ? [...names, null] : [null, ...names];
+  return chooser("Colour residuals by", choices, draw, (name) => (name ? traitLabel(name) : "(default)"));
+}
+
+/** Of very many groups, those with the largest errors. */
+function groupCharts(rows, allFigures) {
+  const figures = allFigures.toSorted((a, b) => b.rmse - a.rmse).slice(0, MOST_GROUPS_DRAWN);
+  if (figures.length < 2) return null;
+  const groups = indexBy(figures, "group");
+  const y = { type: "band", domain: [...groups.keys()] };
+  const cut = allFigures.length > figures.length ? ` Only the ${figures.length} worst groups are drawn.` : "";
+  const mark = (row, x, text) => ({
+    x,
+    y: row.group,
+    tip: `${row.group}\n${text} in ${counted(row.n, "sample")}`,
+  });
+  const residuals = rows
+    .filter((row) => groups.has(row.group))
+    .map((row) => ({ x: row.prediction - row.measured, y: row.group, tip: heldOutTip(row) }));
+  const covered = figures.filter((row) => row.coverage != null);
+  return chartGrid(
+    chart({
+      title: "Residuals by group",
+      caption: `The largest errors are at the top. Black marks a group's bias.${cut}`,
+      x: { title: withUnit("Predicted − measured", rows[0].unit) },
+      y,
+      layers: [
+        guide({ x: 0 }),
+        { mark: "point", size: 26, opacity: 0.45, rows: residuals },
+        {
+          mark: "point",
+          colour: INK,
+          opacity: 1,
+          rows: figures.map((row) => mark(row, row.bias, `bias ${number(row.bias)}`)),
+        },
+      ],
+    }),
+    coverageChart(
+      "Coverage by group",
+      y,
+      covered.map((row) => mark(row, row.coverage, wholePercent(row.coverage))),
+    ),
+  );
+}
+
+function coverageChart(title, y, points) {
+  if (!points.length) return null;
+  return chart({
+    title,
+    caption: `The dashed line is the aim, ${percent(intervalLevel())}.`,
+    x: { title: "Measured values inside their intervals", domain: [0, 1], format: ".0%" },
+    y,
+    layers: [
+      { mark: "rule", colour: GREY, size: 2, rows: points.map((point) => ({ ...point, x2: 0 })) },
+      guide({ x: intervalLevel() }),
+      { mark: "point", opacity: 1, size: 60, rows: points },
+    ],
+  });
+}
+
+/** Error against k, with a line for each fold or region. */
+export function sizeChart(rows, unit, title = "Error against k") {
+  const trialOf = (row) =>
+    row.region ? `${row.region}, strategy ${row.strategy}` : row.fold && `fold ${row.fold}`;
+  const points = rows
+    .filter((row) => row.k != null && row.nn_rmse != null)
+    .map((row) => {
+      const line = trialOf(row);
+      const tip = distinct([line, `k = ${row.k}: ${amount(row.nn_rmse, unit)}`]).join("\n");
+      return { x: row.k, y: row.nn_rmse, line, kind: line, tip, chosen: row.chosen };
+    });
+  if (distinct(points.map((point) => point.x)).length < 2) return null;
+  const lines = distinct(points.map((point) => point.line));
+  const named = rows[0].region && lines.length <= MOST_SERIES;
+  const chosen = points.filter((point) => point.chosen);
+  return chart({
+    title,
+    caption: `Nearest-neighbour validation${lines.length > 1 ? ", a line for each model" : ""}.${chosen.length ? " Black marks the size chosen." : ""}`,
+    x: { title: "Neighbours, k (library samples)", whole: true },
+    y: { title: withUnit("RMSE", unit) },
+    kinds: named ? seriesKinds(lines) : undefined,
+    layers: [
+      ...dottedLines(points, named ? undefined : BLUE),
+      { mark: "point", colour: INK, size: 80, opacity: 1, rows: chosen },
+    ],
+  });
+}
+
+/** The table of figures, and a section of charts for each property. */
+export function errorSections(figures, peaksMatter) {
+  const properties = groupBy(rowsOf("held-out"), "property");
+  const covered = figures.filter((row) => row.coverage != null);
+  const coverage = covered.map((row) => ({
+    x: row.coverage,
+    y: row.label,
+    tip: `${row.label}\n${wholePercent(row.coverage)}`,
+  }));
+  const ofProperty = ({ property, label, unit }) => {
+    const rows = properties.get(property);
+    const groups = rowsWhere(rowsOf("by-group"), "property", property);
+    const sizes = rowsWhere(rowsOf("sizes"), "property", property);
+    return section(
+      capital(label),
+      null,
+      byTrait((trait) => chartGrid(measuredChart(rows), residualChart(rows, trait)), peaksMatter),
+      groupCharts(rows, groups),
+      chartGrid(sizeChart(sizes, unit)),
+      table(groups, [{ title: "Group", key: "group" }, ...FIGURE_COLUMNS]),
+    );
+  };
+  return [
+    section(
+      "Errors on held-out samples",
+      FIGURES_EXPLAINED,
+      table(figures, [{ title: "Property", key: "label" }, ...FIGURE_COLUMNS]),
+      coverageChart("Coverage of the intervals", { type: "band" }, coverage),
+    ),
+    figures.map(ofProperty),
+  ];
+}
