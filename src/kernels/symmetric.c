@@ -4,7 +4,7 @@
 
 /* A triangle is a run of panels of PANEL rows, each reaching to the end of its square on the diagonal.
  * A panel is a run of blocks of PANEL rows by one vector, so `apply` reads memory straight through. */
-enum { PANEL = REGISTERS / 4, BLOCK = PANEL * LANES, CACHE_LINE = 8, AHEAD = 16 * CACHE_LINE };
+enum { PANEL = REGISTERS / 4, BLOCK = PANEL * LANES, ROW_BLOCK = 8, CACHE_LINE = 8, AHEAD = 16 * CACHE_LINE };
 
 INLINE void add_to_blocks(double *blocks, int vectors, const double *down, const double *across, size_t count,
                           size_t width)
@@ -79,26 +79,29 @@ static void apply(const double *triangle, size_t width, const double *in, double
     }
 }
 
-INLINE void project_rows(const double *along, const double *onto, int rows, size_t width, const double *in,
-                         double factor, double *out)
+/* `following` rows come after these. */
+INLINE void project_rows(const double *along, const double *onto, int rows, size_t following, size_t width,
+                         const double *in, double factor, double *out)
 {
-    vec weight[8] = {{0}};
+    vec weight[ROW_BLOCK] = {{0}};
     for (size_t j = 0; j < width; j += LANES) {
-        vec input = vec_load(in + j);
+        vec input = vec_load_once(in + j);
         UNROLL
         for (int i = 0; i < rows; i++) weight[i] = vec_fma(vec_load(along + i * width + j), input, weight[i]);
     }
     UNROLL
     for (int i = 0; i < rows; i++) weight[i] = vec_splat(factor * vec_sum(weight[i]));
-    /* These rows are in L1 by now, which leaves L2 free to send the next ones. */
+    /* These rows are near by now, which leaves the outer caches free to send the next ones. */
     const double *next = along + rows * width;
-    for (size_t j = 0; j < width; j += LANES, next += rows * LANES) {
+    size_t stride = min_size(following, ROW_BLOCK) * LANES;
+    for (size_t j = 0; j < width; j += LANES, next += stride) {
         vec sum = vec_load(out + j);
         UNROLL
         for (int i = 0; i < rows; i++) sum = vec_fma(vec_load(onto + i * width + j), weight[i], sum);
         vec_store(out + j, sum);
+        if (rows < ROW_BLOCK) continue;
         UNROLL
-        for (int i = 0; i + CACHE_LINE <= rows * LANES; i += CACHE_LINE) __builtin_prefetch(next + i);
+        for (int i = 0; i < rows * LANES; i += CACHE_LINE) __builtin_prefetch(next + i);
     }
 }
 
@@ -107,9 +110,10 @@ static void project(const double *along, const double *onto, size_t count, size_
 {
     size_t row = 0;
     UNROLL
-    for (int rows = 8; rows > 0; rows--)
+    for (int rows = ROW_BLOCK; rows > 0; rows--)
         for (; row + rows <= count; row += rows)
-            project_rows(along + row * width, onto + row * width, rows, width, in, factor, out);
+            project_rows(along + row * width, onto + row * width, rows, count - row - rows, width, in, factor,
+                         out);
 }
 
 DEFINE_KERNELS(symmetric) = {add_rows, apply, project};

@@ -46,11 +46,8 @@ INLINE vec vec_load(const double *from)
  * registers. */
 INLINE vec vec_load_once(const double *from)
 {
-    vec value = vec_load(from);
-#if KERNEL_LANES == 4 || (KERNEL_LANES == 8 && defined(__AVX512F__))
-    __asm__("" : "+v"(value));
-#endif
-    return value;
+    typedef vec unaligned __attribute__((aligned(sizeof(double)), may_alias));
+    return *(const volatile unaligned *)from;
 }
 
 INLINE void vec_store(double *to, vec value)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Vectors of similar size go through a product together, at the size of their largest. */
-enum { GROUP = 4, SLICE = 256 };
+enum { GROUP = 4 };
 
 double *buffer_reserve(pool *owner, buffer *space, size_t size)
 {
@@ -105,14 +105,12 @@ static size_t group_end(size_t first, size_t count)
 static void score_panels(const cross_product *x, const size_t *sizes, const double *in, size_t count)
 {
     size_t tile = x->dense->tile_columns, most = sizes[count - 1];
-    for (size_t band = 0; band < x->width; band += SLICE)
-        for (size_t row = 0, first = 0; row < most; row += tile) {
-            while (sizes[group_end(first, count) - 1] <= row) first = group_end(first, count);
-            x->dense->multiply(&(product){count - first, tile, min_size(SLICE, x->width - band),
-                                          in + first * x->width + band, x->width, 1,
-                                          x->transposed + row * x->width + band * tile, tile,
-                                          x->scores + first * x->capacity + row, x->capacity, band > 0});
-        }
+    for (size_t row = 0, first = 0; row < most; row += tile) {
+        while (sizes[group_end(first, count) - 1] <= row) first = group_end(first, count);
+        x->dense->multiply(&(product){count - first, tile, x->width, in + first * x->width, x->width, 1,
+                                      x->transposed + row * x->width, tile,
+                                      x->scores + first * x->capacity + row, x->capacity, false});
+    }
     for (size_t v = 0; v < count; v++)
         memset(x->scores + v * x->capacity + sizes[v], 0,
                (sizes[group_end(v, count) - 1] - sizes[v]) * sizeof(double));

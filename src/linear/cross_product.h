@@ -21,7 +21,7 @@ typedef struct {
 /* Room for `size` values, not zeroed; NULL if memory runs out. */
 double *buffer_reserve(pool *owner, buffer *space, size_t size);
 
-enum { ROWS_AT_ONCE = 16, VECTORS_AT_ONCE = 48 };
+enum { ROWS_AT_ONCE = 16, VECTORS_AT_ONCE = 16 };
 
 typedef struct {
     size_t width;        /* padded() */

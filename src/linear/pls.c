@@ -262,10 +262,11 @@ loam_status pls_solve(loam_context *ctx, pls_workspace *work, const pls_settings
     product_plan plan = {s.width,      problem->sizes, problem->size_count, problem->response_count,
                          s.components, problem->way};
     TRY(cross_product_start(ctx, &work->memory, &plan, &work->product));
-    /* Only panels gain from holding fits back until later sizes join them. */
+    /* Only panels gain from holding fits back until later sizes join them. Two tiles of fits hide the wait
+     * for X; more would push each other's vectors out of the cache. */
     bool across_sizes = work->product.way == BY_PANELS;
-    size_t batch =
-        min_size(VECTORS_AT_ONCE, problem->response_count * (across_sizes ? problem->size_count : 1));
+    size_t batch = across_sizes ? 2 * work->product.dense->tile_rows : problem->response_count;
+    batch = min_size(batch, VECTORS_AT_ONCE);
     TRY(lay_out_solver(ctx, &s, batch));
 
     for (size_t size = 0; size < problem->size_count; size++) {
