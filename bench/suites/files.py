@@ -94,7 +94,7 @@ def run(folder: Path) -> None:
         "Three instruments, 300 kB each": sorted((INSTRUMENT / "opus").glob("[26]*.0")),
     }
     print_table(
-        f"{OPUS_FILES} OPUS files on one core; opusreader2 {version} is timed on {PEER_FILES} and scaled up",
+        f"{OPUS_FILES} links to OPUS files, one core; opusreader2 {version} timed on {PEER_FILES} and scaled",
         ["Files", "opusreader2 reads, s", "We read and write a table, s", "Times faster"],
         [opus_line(folder, name, originals, version is not None) for name, originals in cases.items()],
     )

@@ -33,7 +33,8 @@ loam_status stream_open(loam_context *ctx, pool *owner, const char *path, byte_s
 
 byte_stream stream_of_memory(const void *bytes, size_t size)
 {
-    return (byte_stream){.head = {bytes, min_size(size, HEAD_SIZE)}, .unread = {bytes, size}};
+    return (byte_stream){
+        .head = {bytes, min_size(size, HEAD_SIZE)}, .unread = {bytes, size}, .stored_size = size};
 }
 
 loam_status stream_read(loam_context *ctx, byte_stream *stream, void *to, size_t size, size_t *got)
@@ -57,7 +58,7 @@ loam_status stream_read(loam_context *ctx, byte_stream *stream, void *to, size_t
 loam_status stream_read_all(loam_context *ctx, pool *owner, byte_stream *stream, byte_span *out)
 {
     unsigned char *bytes = NULL;
-    size_t size = 0, room = max_size(stream->stored_size, stream->unread.size) + 1;
+    size_t size = 0, room = stream->stored_size + 1;
     while (room <= MOST_WHOLE_FILE_BYTES + 1 && size < room) {
         if (!(bytes = pool_resize(owner, bytes, room, 1))) return OUT_OF_MEMORY(ctx);
         size_t got;
@@ -72,6 +73,11 @@ loam_status stream_read_all(loam_context *ctx, pool *owner, byte_stream *stream,
     }
     return FAIL(ctx, LOAM_ERROR_INPUT, "it is larger than the limit of %d MB for a file of its kind",
                 MOST_WHOLE_FILE_BYTES / MEGABYTE);
+}
+
+size_t stream_size(const byte_stream *stream)
+{
+    return !stream->file || (stream->stored_size && gzdirect(stream->file)) ? stream->stored_size : SIZE_MAX;
 }
 
 double stream_progress(const byte_stream *stream)

@@ -2,6 +2,7 @@
 #ifndef LOAM_FORMATS_BYTE_STREAM_H
 #define LOAM_FORMATS_BYTE_STREAM_H
 
+#include <stdint.h>
 #include <zlib.h>
 
 #include "base/context.h"
@@ -30,6 +31,9 @@ loam_status stream_read(loam_context *ctx, byte_stream *stream, void *to, size_t
 
 /* All that is left, followed by a NUL. */
 loam_status stream_read_all(loam_context *ctx, pool *owner, byte_stream *stream, byte_span *out);
+
+/* The size of all its bytes, or SIZE_MAX if only reading will tell. */
+size_t stream_size(const byte_stream *stream);
 
 /* How much of the stored file has been read, from 0 to 1. */
 double stream_progress(const byte_stream *stream);

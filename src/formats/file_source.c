@@ -30,10 +30,11 @@ static loam_status load_ahead(loam_context *ctx, void *shared, size_t index, siz
     file_group *group = shared;
     loaded_file *file = group->loaded[index];
     SCOPED_POOL(scratch);
-    byte_stream stream;
+    byte_stream stream = {0};
     /* A file that fails here fails again in its turn, where it is reported. */
     if (!group->files[index].is_small ||
-        stream_open(ctx, &scratch, group->files[index].path, &stream) != LOAM_OK || !gzdirect(stream.file))
+        stream_open(ctx, &scratch, group->files[index].path, &stream) != LOAM_OK ||
+        stream_size(&stream) == SIZE_MAX)
         return LOAM_OK;
     const instrument_format *format = instrument_format_of(stream.head);
     file->is_loaded =
@@ -51,6 +52,14 @@ loam_status read_stream(loam_context *ctx, file_reading *file, byte_stream *stre
     return instrument_deliver(ctx, file, &contents);
 }
 
+static loam_status open_and_read(loam_context *ctx, file_reading *file)
+{
+    SCOPED_POOL(scratch);
+    byte_stream stream;
+    TRY(stream_open(ctx, &scratch, file->path, &stream));
+    return read_stream(ctx, file, &stream);
+}
+
 /* How many files gave each kind of block, among those that had a choice. */
 typedef struct {
     name_index names;
@@ -60,12 +69,9 @@ typedef struct {
 static loam_status read_file(loam_context *ctx, file_reading *file, const loaded_file *loaded,
                              block_tally *blocks)
 {
-    SCOPED_POOL(scratch);
 
-    byte_stream stream;
-    loam_status status = loaded->is_loaded ? instrument_deliver(ctx, file, &loaded->contents)
-                                           : stream_open(ctx, &scratch, file->path, &stream);
-    if (!loaded->is_loaded && status == LOAM_OK) status = read_stream(ctx, file, &stream);
+    loam_status status =
+        loaded->is_loaded ? instrument_deliver(ctx, file, &loaded->contents) : open_and_read(ctx, file);
     size_t kind =
         status == LOAM_OK && *file->block_read ? name_index_add(&blocks->names, file->block_read) : NOT_FOUND;
     if (kind < MOST_BLOCK_NAMES) blocks->counts[kind]++;

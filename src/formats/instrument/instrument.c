@@ -15,9 +15,9 @@ enum { MOST_LISTED_BLOCKS = 40 };
 const instrument_format *instrument_format_of(byte_span head)
 {
     /* SPC has the weakest signature, and so comes last. */
-    static const instrument_format *const formats[] = {&opus_format,  &spa_format, &perkin_elmer_format,
-                                                       &jcamp_format, &asd_format, &spc_format};
-    for (size_t f = 0; f < COUNT_OF(formats); f++)
+    static const instrument_format *const formats[] = {
+        &opus_format, &spa_format, &perkin_elmer_format, &jcamp_format, &asd_format, &spc_format, NULL};
+    for (size_t f = 0; formats[f]; f++)
         if (formats[f]->recognises(head)) return formats[f];
     return NULL;
 }

@@ -25,6 +25,12 @@ static bool recognises(byte_span head)
            memmem(head.bytes, head.size, "\0\0\0", 3);
 }
 
+static int exponent_at(byte_span file, size_t offset)
+{
+    int byte = (int)u8_at(file, offset);
+    return byte < 128 ? byte : byte - 256;
+}
+
 static void read_units(size_t x_type, size_t y_type, data_block *block)
 {
     static const position_kind kinds[] = {POSITIONS_UNSTATED, POSITIONS_WAVENUMBER, POSITIONS_MICROMETRE,
@@ -75,7 +81,7 @@ static loam_status read_old_header(loam_context *ctx, byte_span file, instrument
     if (file.size < OLD_HEADER_SIZE || !(points >= 1 && points <= (double)file.size))
         return refuse_cut_off(ctx, out, "spectrum");
     header->flags &= SHORT_VALUES | SEVERAL | OWN_LABELS;
-    header->exponent = (signed char)u8_at(file, 2);
+    header->exponent = exponent_at(file, 2);
     header->next = OLD_HEADER_SIZE;
     header->shared.points = (size_t)points;
     header->shared.first = number_at(file, 8, NUMBER_FLOAT, false);
@@ -93,7 +99,7 @@ static loam_status read_header(loam_context *ctx, byte_span file, instrument_fil
 {
     bool big = header->is_big_endian;
     if (file.size < HEADER_SIZE) return refuse_cut_off(ctx, out, "header");
-    header->exponent = (signed char)u8_at(file, 3);
+    header->exponent = exponent_at(file, 3);
     header->subfiles = unsigned_at(file, 24, 4, big);
     header->next = HEADER_SIZE;
     data_block *shared = &header->shared;
@@ -121,7 +127,7 @@ static loam_status read_subfile(loam_context *ctx, byte_span file, instrument_fi
     data_block block = header->shared;
     bool big = header->is_big_endian;
     size_t at = header->next + SUBHEADER_SIZE;
-    int exponent = header->flags & SEVERAL ? (signed char)u8_at(file, header->next + 1) : header->exponent;
+    int exponent = header->flags & SEVERAL ? exponent_at(file, header->next + 1) : header->exponent;
     if (header->flags & AXIS_PER_SUBFILE) {
         block.points = unsigned_at(file, header->next + 16, 4, big);
         if (!span_holds(file, at, block.points, 4)) return refuse_cut_off(ctx, out, "positions");

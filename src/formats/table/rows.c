@@ -91,7 +91,7 @@ static loam_status parse_any_row(loam_context *ctx, const parse_job *job, size_t
         rows->problems[row] = pool_text(owner, ctx->error);
     for (size_t t = 0; t < plan->text_count; t++)
         rows->texts[row * plan->text_count + t] = pool_text(owner, cell_at(&cells, plan->text_columns[t]));
-    for (size_t n = 0; n < plan->number_count; n++) {
+    for (size_t n = 0; !rows->problems[row] && n < plan->number_count; n++) {
         double *number = &rows->numbers[row * plan->number_count + n];
         if (decimal_read_cell(cell_at(&cells, plan->number_columns[n]), number)) continue;
         *number = NAN;

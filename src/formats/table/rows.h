@@ -25,7 +25,7 @@ loam_status plan_rows(loam_context *ctx, pool *owner, row_plan *plan);
 typedef struct {
     double *numbers;       /* [row][number]; NaN where the cell is no number. */
     const char **texts;    /* [row][text] */
-    const char **problems; /* [row]: NULL, or why the row's width is wrong. */
+    const char **problems; /* [row]: NULL, or why its width is wrong; it then has no numbers. */
     size_t *gaps;          /* [row]: how many of its numbers are NaN. */
 
     pool *memory; /* Set this and zero the rest to start. Each block replaces the last. */

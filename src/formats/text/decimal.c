@@ -205,8 +205,7 @@ bool decimal_read_cell(const char *cell, double *out)
     size_t length = strlen(cell);
     while (length > 0 && cell[length - 1] == ' ') length--;
     if (length == 0 || length > LONGEST_NUMBER) return false;
-    memcpy(padded, cell, length);
-    memset(padded + length, 0, DECIMAL_OVERREAD);
+    memset(mempcpy(padded, cell, length), 0, DECIMAL_OVERREAD);
     const char *at = padded;
     if (decimal_read_run(&at, padded + length, '\0', 1, out) == 1) return true;
     drop_thousands_marks(padded);

@@ -43,7 +43,7 @@ static loam_status read_block(loam_context *ctx, record_reader *reader)
     if (reader->size > MOST_LINE_BYTES)
         return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu is longer than the limit of %d MB; is a quote left open?",
                     reader->rows + 1, MOST_LINE_BYTES / MEGABYTE);
-    size_t wanted = max_size(BLOCK_SIZE, reader->size), got;
+    size_t wanted = max_size(min_size(BLOCK_SIZE - 1, stream_size(reader->stream)) + 1, reader->size), got;
     if (!make_room(reader, wanted)) return OUT_OF_MEMORY(ctx);
     TRY(stream_read(ctx, reader->stream, reader->text + reader->size, wanted, &got));
     reader->is_last_block = got < wanted;
