@@ -45,6 +45,20 @@ LOAM_API loam_status loam_spectra_write(loam_context *ctx, const loam_spectra *s
 LOAM_API loam_status loam_result_write_json(loam_context *ctx, const loam_result *result, const char *path,
                                             int digits);
 
+/** Writes tables that arrive in pieces, such as those of loam_predict_stream, as if they had come whole. */
+typedef struct loam_writer loam_writer;
+typedef enum { LOAM_FORMAT_CSV, LOAM_FORMAT_JSON } loam_format;
+
+LOAM_API loam_status loam_writer_open(loam_context *ctx, const char *path, loam_format format, int digits,
+                                      loam_writer **out);
+
+/** Appends the rows to the table of their name. CSV holds only the table that came first. */
+LOAM_API loam_status loam_writer_add(loam_context *ctx, loam_writer *writer, const loam_table *rows);
+
+/** Puts the file in its place. A writer that is freed without this leaves nothing behind. */
+LOAM_API loam_status loam_writer_finish(loam_context *ctx, loam_writer *writer);
+LOAM_API void loam_writer_free(loam_writer *writer);
+
 /** An object with "unit", "signal", "axis" and "spectra": a list of "sample_id" and "values". */
 LOAM_API loam_status loam_spectra_write_json(loam_context *ctx, const loam_spectra *spectra, const char *path,
                                              int digits);

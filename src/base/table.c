@@ -108,6 +108,32 @@ void table_put_text(loam_table *table, size_t row, const char *column, const cha
     table_set_text(table, row, named_column(table, column, true), text);
 }
 
+size_t table_add_like(loam_table *table, const char *name, const table_column *like)
+{
+    size_t column = table_add_column(table, name, like->texts);
+    if (is_sound(table)) table->columns[column].is_carried = like->is_carried;
+    return column;
+}
+
+void table_set_like(loam_table *table, size_t row, size_t column, const table_column *from, size_t from_row)
+{
+    if (from->texts)
+        table_set_text(table, row, column, from->texts[from_row]);
+    else
+        table_set_number(table, row, column, from->numbers[from_row]);
+}
+
+void table_append(loam_table *table, const loam_table *from, size_t first, size_t count)
+{
+    size_t start = table_next_row(table);
+    for (size_t c = 0; c < from->column_count && is_sound(table); c++) {
+        const table_column *source = &from->columns[c];
+        size_t column = loam_table_find(table, source->name);
+        if (column == table->column_count) table_add_like(table, source->name, source);
+        for (size_t i = 0; i < count; i++) table_set_like(table, start + i, column, source, first + i);
+    }
+}
+
 size_t table_next_row(const loam_table *table)
 {
     return table ? table->rows : 0;

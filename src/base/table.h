@@ -11,6 +11,7 @@ typedef struct {
     const char *unit; /* From a sheet's row of units, or NULL. */
     double *numbers;  /* One of these two is set. */
     const char **texts;
+    bool is_carried; /* Text from the input, in which -3.5 is a number and needs no guard. */
 } table_column;
 
 struct loam_table {
@@ -36,6 +37,13 @@ void table_set_file_row(loam_table *table, size_t row, size_t file_row);
 /* Set a cell by name, adding the column on first use. Text is copied. */
 void table_put_number(loam_table *table, size_t row, const char *column, double value);
 void table_put_text(loam_table *table, size_t row, const char *column, const char *text);
+
+/* Appends an empty column of the same kind as `like`, and copies a cell into one such. */
+size_t table_add_like(loam_table *table, const char *name, const table_column *like);
+void table_set_like(loam_table *table, size_t row, size_t column, const table_column *from, size_t from_row);
+
+/* Appends `count` rows from `first`, matching columns by name and adding those that `table` lacks. */
+void table_append(loam_table *table, const loam_table *from, size_t first, size_t count);
 
 /* The index that a row added at the end will have. */
 size_t table_next_row(const loam_table *table);

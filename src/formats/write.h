@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "base/context.h"
+#include "base/output_file.h"
 #include "loamspec/files.h"
 
 enum { MOST_DIGITS = 17 };
@@ -31,5 +31,27 @@ static inline int axis_digits(int digits)
 {
     return digits < 10 ? 10 : digits;
 }
+
+typedef struct {
+    pool memory;
+    char *bytes;
+    size_t size, room;
+} text_buffer;
+
+/* The end of the text, with room for `more` bytes; NULL if memory runs out. */
+char *text_reserve(text_buffer *buffer, size_t more);
+
+/* If the file's name ends in .gz, makes the text one member of a gzip file, which may have any number of
+ * them. False if memory runs out. */
+bool text_pack_for(text_buffer *buffer, const output_file *file);
+
+loam_status csv_add_rows(loam_context *ctx, output_file *file, const loam_table *rows, bool with_header,
+                         int digits);
+
+/* The first table goes straight to the file, and the others wait in spools. */
+typedef struct json_writer json_writer;
+json_writer *json_writer_new(pool *owner, output_file *file, int digits);
+loam_status json_add_rows(loam_context *ctx, json_writer *writer, const loam_table *rows);
+loam_status json_finish(loam_context *ctx, json_writer *writer);
 
 #endif

@@ -2,7 +2,9 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "base/output_file.h"
+#include "base/name_index.h"
+#include "base/spool.h"
+#include "base/statistics.h"
 #include "base/table.h"
 #include "formats/write.h"
 #include "spectra/spectra.h"
@@ -14,19 +16,31 @@ typedef struct {
     loam_context *ctx;
     output_file *file;
     int digits;
+    text_buffer *text;
+    spool *waiting; /* If set, it gets the text instead. */
     loam_status status;
-    size_t size;
-    char bytes[BUFFER_SIZE];
 } json_output;
+
+static void flush(json_output *out)
+{
+    if (out->status != LOAM_OK || out->text->size == 0) return;
+    out->status = text_pack_for(out->text, out->file)
+                      ? output_write(out->ctx, out->file, out->text->bytes, out->text->size)
+                      : OUT_OF_MEMORY(out->ctx);
+    out->text->size = 0;
+}
 
 static int put_bytes(const char *bytes, size_t size, void *state)
 {
     json_output *out = state;
-    for (size_t i = 0; i < size && out->status == LOAM_OK; i++) {
-        out->bytes[out->size++] = bytes[i];
-        if (out->size < BUFFER_SIZE) continue;
-        out->status = output_write(out->ctx, out->file, out->bytes, out->size);
-        out->size = 0;
+    if (out->status != LOAM_OK) return -1;
+    if (out->waiting) {
+        out->status = spool_append(out->ctx, out->waiting, bytes, size);
+    } else if (text_reserve(out->text, size + 1)) {
+        memcpy(out->text->bytes + out->text->size, bytes, size);
+        if ((out->text->size += size) >= BUFFER_SIZE) flush(out);
+    } else {
+        out->status = OUT_OF_MEMORY(out->ctx);
     }
     return out->status == LOAM_OK ? 0 : -1;
 }
@@ -74,19 +88,65 @@ static json_t *json_of_row(const loam_table *table, size_t row)
     return object;
 }
 
-static void put_result(json_output *out, const void *data)
+typedef struct {
+    size_t rows;
+    spool *waiting;
+} json_table;
+
+struct json_writer {
+    pool memory;
+    json_output out;
+    name_index names;
+    json_table *tables;
+};
+
+json_writer *json_writer_new(pool *owner, output_file *file, int digits)
 {
-    const loam_result *result = data;
-    put(out, "{");
-    for (size_t t = 0; t < loam_result_count(result); t++) {
-        const loam_table *table = loam_result_table(result, t);
-        put_value(out, t ? ",\n  " : "\n  ", json_string(table->name));
+    json_writer *writer = pool_object(owner, sizeof *writer);
+    if (!writer) return NULL;
+    writer->out = (json_output){
+        .file = file, .digits = digits, .text = pool_object(&writer->memory, sizeof(text_buffer))};
+    writer->names.owner = &writer->memory;
+    return writer->out.text ? writer : NULL;
+}
+
+loam_status json_add_rows(loam_context *ctx, json_writer *writer, const loam_table *rows)
+{
+    json_output *out = &writer->out;
+    size_t known = writer->names.count, t = name_index_add(&writer->names, rows->name);
+    if (t == known &&
+        (writer->tables = pool_resize(&writer->memory, writer->tables, t + 1, sizeof(json_table))))
+        writer->tables[t] = (json_table){.waiting = t ? spool_new(&writer->memory) : NULL};
+    if (writer->memory.failed || (t && !writer->tables[t].waiting)) return OUT_OF_MEMORY(ctx);
+    out->ctx = ctx;
+    out->waiting = writer->tables[t].waiting;
+    if (t == known) {
+        put_value(out, t ? ",\n  " : "{\n  ", json_string(rows->name));
         put(out, ": [");
-        for (size_t row = 0; row < table->rows && out->status == LOAM_OK; row++)
-            put_value(out, row ? ",\n    " : "\n    ", json_of_row(table, row));
-        put(out, table->rows ? "\n  ]" : "]");
     }
-    put(out, "\n}\n");
+    for (size_t row = 0; row < rows->rows && out->status == LOAM_OK; row++)
+        put_value(out, writer->tables[t].rows++ ? ",\n    " : "\n    ", json_of_row(rows, row));
+    return out->status;
+}
+
+loam_status json_finish(loam_context *ctx, json_writer *writer)
+{
+    json_output *out = &writer->out;
+    char block[BUFSIZ];
+    out->ctx = ctx;
+    out->waiting = NULL;
+    for (size_t t = 0; t < writer->names.count; t++) {
+        const spool *waiting = writer->tables[t].waiting;
+        for (size_t at = 0; waiting && at < spool_size(waiting); at += sizeof block) {
+            size_t size = min_size(sizeof block, spool_size(waiting) - at);
+            TRY(spool_read(ctx, waiting, at, size, block));
+            put_bytes(block, size, out);
+        }
+        put(out, writer->tables[t].rows ? "\n  ]" : "]");
+    }
+    put(out, writer->names.count ? "\n}\n" : "{\n}\n");
+    flush(out);
+    return out->status;
 }
 
 static json_t *json_of_numbers(const double *values, size_t count)
@@ -100,9 +160,8 @@ static json_t *json_of_numbers(const double *values, size_t count)
     return array;
 }
 
-static void put_spectra(json_output *out, const void *data)
+static void put_spectra(json_output *out, const loam_spectra *spectra)
 {
-    const loam_spectra *spectra = data;
     const spectral_grid *grid = &spectra->grid;
     int digits = out->digits;
     put_value(out, "{\n  \"unit\": ", json_string(axis_unit_name(grid->unit)));
@@ -119,29 +178,16 @@ static void put_spectra(json_output *out, const void *data)
     put(out, "\n  ]\n}\n");
 }
 
-static loam_status write_json(loam_context *ctx, void (*put_all)(json_output *, const void *),
-                              const void *data, const char *path, int digits)
-{
-    TRY(check_digits(ctx, digits));
-    SCOPED_POOL(scratch);
-    json_output *out = POOL_NEW(&scratch, json_output, 1);
-    if (!out) return OUT_OF_MEMORY(ctx);
-    out->ctx = ctx;
-    out->digits = digits;
-    TRY(output_open(ctx, &scratch, path, &out->file));
-    put_all(out, data);
-    TRY(out->status);
-    TRY(output_write(ctx, out->file, out->bytes, out->size));
-    return output_commit(ctx, out->file);
-}
-
-loam_status loam_result_write_json(loam_context *ctx, const loam_result *result, const char *path, int digits)
-{
-    return write_json(ctx, put_result, result, path, digits);
-}
-
 loam_status loam_spectra_write_json(loam_context *ctx, const loam_spectra *spectra, const char *path,
                                     int digits)
 {
-    return write_json(ctx, put_spectra, spectra, path, digits);
+    TRY(check_digits(ctx, digits));
+    SCOPED_POOL(scratch);
+    json_output out = {.ctx = ctx, .digits = digits, .text = pool_object(&scratch, sizeof(text_buffer))};
+    if (!out.text) return OUT_OF_MEMORY(ctx);
+    TRY(output_open(ctx, &scratch, path, &out.file));
+    put_spectra(&out, spectra);
+    flush(&out);
+    TRY(out.status);
+    return output_commit(ctx, out.file);
 }

@@ -33,6 +33,10 @@ struct loam_source {
     const char *id_column, *lab_id_column; /* From the options, or NULL. */
     bool has_several_files;                /* Then a bad one is skipped; alone it is an error. */
 
+    /* If set, `tables` get cells only in these columns, which end with NULL, and no rows if there are none.
+     */
+    const char *const *wanted_columns;
+
     /* What the last reading found. */
     pool *findings;
     size_t skipped;

@@ -206,17 +206,26 @@ static void name_empty_rows(loam_context *ctx, row_table *table)
     table->empty_count = 0;
 }
 
+static bool is_wanted(const char *const *wanted, const char *name)
+{
+    while (wanted && *wanted && strcasecmp(*wanted, name) != 0) wanted++;
+    return !wanted || *wanted;
+}
+
 /* Keeps the cells beside the bands, for a join. A row without an id holds the columns' units. */
 static loam_status keep_others(loam_context *ctx, row_table *table, size_t row, const char *id,
                                size_t file_row)
 {
     loam_table *others = table->others;
     size_t at = others->rows, column = 1;
+    const char *const *wanted = table->file->source->wanted_columns;
+    if (wanted && !*wanted) return LOAM_OK;
     if (id) table_set_text(others, at, 0, id);
     for (size_t t = 0; t < table->plan.text_count; t++) {
         const char *cell = table->rows.texts[row * table->plan.text_count + t];
         if (t == table->id_text) continue;
-        if (*cell && id) table_set_text(others, at, column, cell);
+        if (*cell && id && is_wanted(wanted, others->columns[column].name))
+            table_set_text(others, at, column, cell);
         if (!id) others->columns[column].unit = unit_in_cell(&others->memory, cell);
         column++;
     }
