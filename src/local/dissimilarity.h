@@ -37,6 +37,7 @@ loam_status distance_fit(loam_context *ctx, distance measure, const distance_lib
 /* Spectra in the form in which a fitted distance compares them. */
 typedef struct points points;
 
+/* The points keep nothing of `spectra`. */
 loam_status points_new(loam_context *ctx, pool *owner, distance measure, const shelf *learned,
                        const loam_spectra *spectra, const points **out);
 

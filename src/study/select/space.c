@@ -69,7 +69,8 @@ loam_status space_new(loam_context *ctx, pool *owner, const loam_spectra *treate
 loam_status space_points(loam_context *ctx, pool *owner, const sample_space *space, const size_t *rows,
                          size_t count, const points **out)
 {
-    const loam_spectra *chosen = spectra_rows(owner, space->rows, rows, count);
+    SCOPED_POOL(scratch);
+    const loam_spectra *chosen = spectra_rows(&scratch, space->rows, rows, count);
     if (!chosen) return OUT_OF_MEMORY(ctx);
     return points_new(ctx, owner, space->measure, &space->learned, chosen, out);
 }
