@@ -1,6 +1,6 @@
 # steps.R SPECTRA COPIES FOLDER STEP...
-# Prints the least CPU seconds that prospectr takes for each step, on that many copies of the spectra in memory,
-# and leaves the first treated spectra in FOLDER/1.csv, 2.csv and so on.
+# Prints the least CPU seconds that prospectr takes for each step, on that many copies of the spectra in
+# memory, and leaves the first treated spectra in FOLDER/1.csv, 2.csv and so on.
 suppressPackageStartupMessages(library(prospectr))
 arguments <- commandArgs(TRUE)
 x <- as.matrix(data.table::fread(arguments[1], header = TRUE)[, -1])
@@ -32,5 +32,6 @@ for (i in seq_along(steps)) {
     seconds <- c(seconds, sum(system.time(treated <- treat(parts[1], numbers, parts[length(parts)]))[1:2]))
   }
   cat(steps[i], min(seconds), "\n")
-  data.table::fwrite(as.data.frame(treated[1:20, ]), file.path(arguments[3], paste0(i, ".csv")), col.names = FALSE)
+  path <- file.path(arguments[3], paste0(i, ".csv"))
+  data.table::fwrite(as.data.frame(treated[1:20, ]), path, col.names = FALSE)
 }

@@ -49,7 +49,7 @@ rebuilding_score <- function(x, y, new) {
 }
 
 works <- list(
-  # FILE: library, sheet, new spectra, and then chains. With `cv`, ten-fold cross-validation too, as loamspec does.
+  # FILE: library, sheet, new spectra, and then chains. With `cv`, ten-fold cross-validation too.
   steps = function(cv = FALSE) {
     known <- read_library(given[2], given[3])
     new <- read_spectra(given[4])
@@ -86,7 +86,8 @@ works <- list(
       ids <- split(sheet$sample_id, sheet$role)
       sets <- treat("savgol:2:2:17,msc", list(x[ids$library, ], x[ids$spike, ], x[ids$new, ]))
       found <- mbl(
-        Xr = rbind(sets[[2]], sets[[1]]), Yr = sheet$carbon[match(c(ids$spike, ids$library), sheet$sample_id)],
+        Xr = rbind(sets[[2]], sets[[1]]),
+        Yr = sheet$carbon[match(c(ids$spike, ids$library), sheet$sample_id)],
         Xu = sets[[3]], spike = seq_along(ids$spike), neighbors = neighbors_k(seq(150, 500, 10)),
         diss_method = diss_correlation(ws = 71, center = TRUE, scale = TRUE),
         fit_method = fit_wapls(5, 30, method = "simpls", scale = TRUE),
