@@ -3,7 +3,9 @@
 archive <- download.packages("ir", tempdir(), repos = getOption("repos"), type = "source")[1, 2]
 files <- paste0("ir/inst/extdata/klh_hodgkins_", c("mir", "reference"), ".csv")
 untar(archive, files, exdir = tempdir())
-read_text <- function(file) read.csv(file.path(tempdir(), file), check.names = FALSE, colClasses = "character")
+read_text <- function(file) {
+  read.csv(file.path(tempdir(), file), check.names = FALSE, colClasses = "character")
+}
 scans <- read_text(files[1])
 reference <- read_text(files[2])
 

@@ -22,7 +22,7 @@ HERE = Path(__file__).resolve().parent
 PACK = HERE.parents[1] / "src" / "model" / "builtin" / "peat.bin"
 LAB_COLUMNS = ["holocellulose", "klason_lignin", "exclude_holocellulose", "exclude_klason_lignin"]
 RECIPE = "--preset teickner2022 --draws 500 --thin 16"
-CONDITIONS = {"holocellulose": [], "klason_lignin": ["--where", "exclude_klason_lignin=0"]}
+CONDITIONS = {"holocellulose": "", "klason_lignin": "--where exclude_klason_lignin=0"}
 AFTER_SLOPES = 4  # The intercept, tau, c and phi.
 SLOPE_PLACES = 3  # Small beside any slope's posterior sd.
 
@@ -56,7 +56,7 @@ def library_entries() -> bytes:
 def posterior_entries(program: str, content: str, model: Path) -> bytes:
     inputs = [str(HERE / "library.csv.gz"), "--lab", str(HERE / "lab.csv"), "--property", content]
     subprocess.run(
-        [program, "train", *inputs, *RECIPE.split(), *CONDITIONS[content], "-o", model], check=True
+        [program, "train", *inputs, *RECIPE.split(), *CONDITIONS[content].split(), "-o", model], check=True
     )
     entries = b""
     with closing(sqlite3.connect(model)) as database:

@@ -168,6 +168,7 @@ def test_every_built_in_result_names_its_training_data(name):
     assert all("plants and paper, not on peat" in row["remark"] for row in table)
     assert column(table, "lower").min() >= 0 and column(table, "upper").max() <= 100
     assert "plants and paper" in loamspec("info", f"builtin:{name}").stdout
+    assert "plants and paper" in loamspec("compare", "builtin:peat").stdout
     assert "builtin:peat" in loamspec("info", "builtin:moss", status=2).stderr
 
 

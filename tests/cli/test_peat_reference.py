@@ -121,7 +121,8 @@ def test_the_claims_about_the_gaussian_model(tmp_path, content, negative, outsid
 
     ids, _, training = treated(LIBRARY, f"{BASELINE},peaks:{PREDICTORS[content]}")
     model = tmp_path / "model.loam"
-    options = f"--method bayes --steps none --prior normal --bounds none --draws 10000 --thin 1 --where exclude_{content}=0".split()
+    recipe = "--method bayes --steps none --prior normal --bounds none --draws 10000 --thin 1"
+    options = f"{recipe} --where exclude_{content}=0".split()
     loamspec(
         "train",
         heights(ids, training[:, 0]),

@@ -97,6 +97,8 @@ static loam_status put_entry(loam_context *ctx, const entry *own, loam_result *r
     table_put_number(table, row, "samples", (double)count);
     table_put_number(table, row, "loo_rmse", bayes_loo_rmse(own->data, own->fit, own->part));
     table_put_text(table, row, "best", best->model);
+    const char *remark = option_text(own->data->recipe->options, "remark");
+    if (remark) table_put_text(table, row, "remark", remark);
 
     table = result_table(result, "pointwise");
     for (size_t i = 0; i < count; i++) {
@@ -123,7 +125,6 @@ loam_status loam_compare(loam_context *ctx, const loam_model *const *models, con
     size_t total = 0;
     for (size_t m = 0; m < count; m++) {
         TRY(bayes_require(ctx, &models[m]->recipe, names[m]));
-        model_note_remark(ctx, models[m]);
         total += models[m]->library.property_count;
     }
     entry *entries = POOL_NEW(&scratch, entry, total);
