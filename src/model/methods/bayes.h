@@ -80,9 +80,10 @@ static inline convergence bayes_worst(const bayes_fit *fit)
 loam_status bayes_describe(loam_context *ctx, const training_set *data, const void *state,
                            loam_result *result);
 
-/* The name of a fit's variable, and its draws on the scale on which they are shown. */
-const char *bayes_variable(pool *owner, const bayes_model *model, const bayes_fit *fit, size_t variable,
-                           double *draws);
+/* The name of a part's variable `own`, and its draws on the scale on which they are shown. After the last
+ * part comes the precision. */
+const char *bayes_variable(pool *owner, const bayes_model *model, const bayes_fit *fit, size_t part,
+                           size_t own, double *draws);
 
 /* Each row's leave-one-out log density of the property's value over `unit`. NULL if memory runs out. */
 double *bayes_pointwise_elpd(pool *owner, const training_set *data, const bayes_fit *fit, size_t part,

@@ -22,14 +22,15 @@ static loam_status put_parameters(loam_context *ctx, const model_part *part, boo
 {
     SCOPED_POOL(scratch);
     double *draws = POOL_NEW(&scratch, double, fit->draws.draws);
-    for (size_t variable = 0; draws && variable < posterior_variables(&fit->draws); variable++) {
-        size_t own = fit->parts > 1 ? variable / variables_per_part(&fit->draws) : 0;
-        const char *name = bayes_variable(&scratch, part->state, fit, variable, draws);
-        if (name && several && own < fit->parts)
-            name =
-                pool_printf(&scratch, "%s_%s", part->data.properties[fit->first_property + own].name, name);
-        if (name) put_column(table, name, draws, fit->draws.draws);
-    }
+    for (size_t p = 0; draws && p <= fit->parts; p++)
+        for (size_t own = 0; own < (p < fit->parts ? variables_per_part(&fit->draws) : 1); own++) {
+            const char *name = bayes_variable(&scratch, part->state, fit, p, own, draws);
+            const soil_property *property =
+                &part->data.properties[fit->first_property + (p < fit->parts ? p : 0)];
+            if (name && several && (p < fit->parts || fit->parts == 1))
+                name = pool_printf(&scratch, "%s_%s", property->name, name);
+            if (name) put_column(table, name, draws, fit->draws.draws);
+        }
     return scratch.failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 

@@ -74,17 +74,16 @@ void bayes_put_checks(loam_table *table, size_t row, const bayes_fit *fit)
     table_put_number(table, row, "refits", (double)totals.refits);
 }
 
-const char *bayes_variable(pool *owner, const bayes_model *model, const bayes_fit *fit, size_t variable,
-                           double *draws)
+const char *bayes_variable(pool *owner, const bayes_model *model, const bayes_fit *fit, size_t part,
+                           size_t own, double *draws)
 {
     static const char *const after_slopes[] = {"intercept", "tau", "c"};
     const posterior *all = &fit->draws;
-    size_t part = variable / variables_per_part(all), own = variable % variables_per_part(all);
     bool gaussian = all->likelihood == LIKELIHOOD_GAUSSIAN, precision = part == all->parts;
     double span = gaussian ? fit->span[0] : 1,
            offset = gaussian && own == all->predictors ? fit->offset[0] : 0;
     for (size_t i = 0; i < all->draws; i++) {
-        double value = all->values[variable * all->draws + i];
+        double value = posterior_of(all, part, own)[i];
         draws[i] = offset + span * (gaussian && precision ? 1 / sqrt(value) : value);
     }
     if (precision) return gaussian ? "sigma" : "phi";
@@ -107,7 +106,8 @@ static loam_status describe_variables(loam_context *ctx, const training_set *dat
         size_t variable = own < per_part ? part * per_part + own : fit->parts * per_part;
         bool slope = own < model->predictor_count;
         loam_table *table = slope ? coefficients : parameters;
-        const char *name = bayes_variable(&scratch, model, fit, variable, draws);
+        const char *name = own < per_part ? bayes_variable(&scratch, model, fit, part, own, draws)
+                                          : bayes_variable(&scratch, model, fit, fit->parts, 0, draws);
         size_t row = table_next_row(table);
         table_put_text(table, row, "property", data->properties[fit->first_property + part].name);
         table_put_text(table, row, slope ? "band" : "parameter", slope ? model->names[own] : name);
