@@ -116,11 +116,13 @@ def test_replicates_are_held_out_together(study):
 
 def test_given_folds_and_fold_zero(study):
     folds = write_table(
-        study.folder / "folds.csv", ["sample_id", "fold"], zip(study.ids, study.site % 3, strict=True)
+        study.folder / "folds.csv", ["sample_id", "fold"], zip(study.ids, study.site % 3.0, strict=True)
     )
     _, held = study.validate(*PLS, "--folds", folds)
     assert np.array_equal(study.among(held), study.site % 3 > 0)
-    assert_same_predictions(where(held, fold=2), study.by_hand(study.site % 3 != 2, study.site % 3 == 2, PLS))
+    assert_same_predictions(
+        where(held, fold=2.0), study.by_hand(study.site % 3 != 2, study.site % 3 == 2, PLS)
+    )
     assert (
         study.validate(*PLS, "--lab", folds, "--folds", "fold")[0]
         == study.validate(*PLS, "--folds", folds)[0]

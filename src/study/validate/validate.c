@@ -9,7 +9,7 @@
 #include "study/validate/figures.h"
 #include "study/validate/trial.h"
 
-enum { MOST_FOLDS = 1000 };
+enum { MOST_FOLDS = 1000, LISTED_FOLDS = 12 };
 
 const loam_option_info *loam_validate_options(void)
 {
@@ -121,16 +121,21 @@ static loam_status start(loam_context *ctx, pool *owner, library_inputs inputs, 
     return library_load(ctx, owner, &run->recipe, &inputs, &run->library);
 }
 
-/* A fold per distinct cell, but for empty cells and `trained_only`, which may be NULL. */
+static bool is_zero(const char *cell)
+{
+    double number;
+    return text_to_number(cell, &number) && number == 0;
+}
+
+/* A fold per distinct cell, but for empty cells and, unless `zero_too`, those of 0. */
 static loam_status folds_from_cells(loam_context *ctx, pool *owner, const soil_library *library,
-                                    const char *const *cells, const char *trained_only, fold_plan *out)
+                                    const char *const *cells, bool zero_too, fold_plan *out)
 {
     size_t rows = library->spectra->count, kept = 0;
     name_index index = {.owner = owner};
     out->of_row = POOL_NEW(owner, size_t, rows);
     for (size_t row = 0; row < rows; row++)
-        if (cells[row] && has_any_value(library, row) &&
-            !(trained_only && strcmp(cells[row], trained_only) == 0))
+        if (cells[row] && has_any_value(library, row) && (zero_too || !is_zero(cells[row])))
             name_index_add(&index, cells[row]);
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < rows; row++) {
@@ -144,6 +149,8 @@ static loam_status folds_from_cells(loam_context *ctx, pool *owner, const soil_l
             ctx, LOAM_ERROR_INPUT,
             "at least 2 folds are needed, or 1 and samples in fold 0, but the samples with values have %zu",
             out->count);
+    note(ctx, "%zu fold%s: %s", index.count, plural(index.count),
+         text_list(owner, index.names, index.count, LISTED_FOLDS));
     if (kept)
         note(ctx, "%zu sample%s in fold 0 or in none, and only trained on", kept,
              kept == 1 ? " is" : "s are");
@@ -177,7 +184,7 @@ static loam_status make_folds(loam_context *ctx, pool *owner, const validation *
                           run->recipe.seed, out);
     if (plan->kind == BY_FOLD_COLUMN) {
         bool are_groups = run->recipe.group && strcmp(run->recipe.group, plan->column) == 0;
-        return folds_from_cells(ctx, owner, library, library->labels[0], are_groups ? NULL : "0", out);
+        return folds_from_cells(ctx, owner, library, library->labels[0], are_groups, out);
     }
     /* A file of folds rightly lists samples that have no values, which is not worth a note. */
     const char **cells;
@@ -186,7 +193,7 @@ static loam_status make_folds(loam_context *ctx, pool *owner, const validation *
     TRY(adopt_status(
         ctx, &quiet,
         sheets_label(&quiet, owner, source, library->spectra, &plan->fold_sheet, 1, "fold", &cells)));
-    return folds_from_cells(ctx, owner, library, cells, "0", out);
+    return folds_from_cells(ctx, owner, library, cells, false, out);
 }
 
 /* Keeps out of training the fold, and any sample of a group that is in it. Returns how many those are. */
