@@ -44,6 +44,18 @@ static loam_status open_partial(loam_context *ctx, pool *names, output_file *fil
     return LOAM_OK;
 }
 
+/* A name such as /dev/stdout can lead to the file that a shell has redirected a stream to. Replacing that
+ * file would lose whatever else was written there. */
+static int stream_writing_to(const struct stat *file)
+{
+    struct stat open_file;
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fstat(stream, &open_file) == 0 && open_file.st_dev == file->st_dev &&
+            open_file.st_ino == file->st_ino)
+            return stream;
+    return -1;
+}
+
 loam_status output_open(loam_context *ctx, pool *owner, const char *path, output_file **out)
 {
     /* A pool frees the newest first, and the names must outlast `abandon`. */
@@ -55,9 +67,10 @@ loam_status output_open(loam_context *ctx, pool *owner, const char *path, output
 
     struct stat earlier;
     bool exists = path && stat(path, &earlier) == 0;
-    if (path && (!exists || S_ISREG(earlier.st_mode)))
+    int stream = !path ? STDOUT_FILENO : exists ? stream_writing_to(&earlier) : -1;
+    if (stream < 0 && (!exists || S_ISREG(earlier.st_mode)))
         return open_partial(ctx, names, file, exists ? &earlier : NULL);
-    file->descriptor = path ? open(path, O_WRONLY | O_CLOEXEC) : dup(STDOUT_FILENO);
+    file->descriptor = stream < 0 ? open(path, O_WRONLY | O_CLOEXEC) : dup(stream);
     return file->descriptor >= 0 ? LOAM_OK : cannot_write(ctx, file);
 }
 

@@ -79,6 +79,17 @@ def test_an_input_is_never_overwritten(soils):
         assert path.read_bytes() == before
 
 
+def test_writing_to_a_redirected_stream_keeps_what_it_holds(soils, tmp_path):
+    soils.train("--method pls")
+    log = tmp_path / "log.txt"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        subprocess.run(
+            [PROGRAM, "predict", soils.model, soils.new, "-o", "/dev/stdout"], stdout=stream, check=True
+        )
+    assert log.read_text() == "earlier\n" + loamspec("predict", soils.model, soils.new).stdout
+
+
 def test_cut_off_and_foreign_models(soils, tmp_path):
     soils.train("--method pls")
     whole, bad = soils.model.read_bytes(), tmp_path / "bad.loam"
