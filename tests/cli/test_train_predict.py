@@ -66,7 +66,9 @@ def test_replicates_are_averaged_and_libraries_may_have_different_axes(soils, tm
 
 
 @pytest.mark.parametrize("method", ["--method local", "--method pls --components 4"])
-@pytest.mark.parametrize("name, forward, back", [("log", np.log, np.exp), ("sqrt", np.sqrt, np.square)])
+@pytest.mark.parametrize(
+    "name, forward, back", [("log", np.log, np.exp), ("sqrt", np.sqrt, lambda root: root.clip(0) ** 2)]
+)
 def test_a_transform_is_undone(soils, tmp_path, method, name, forward, back):
     by_hand = write_table(
         tmp_path / "t.csv", ["sample_id", "t"], [[r[0], forward(r[5])] for r in soils.sheet]
