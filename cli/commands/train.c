@@ -60,6 +60,9 @@ static loam_status run(invocation *call)
     TRY(WRITING(loam_model_save(call->ctx, model, call->output)));
     show_table(call, "Trained:", loam_result_find(summary, "properties"));
     show_table(call, "Validation:", loam_result_find(summary, "validation"));
+    show_table(call, "Errors on library samples that were held out:", loam_result_find(summary, "held_out"));
+    show_table(call,
+               "Laboratory values that look wrong (all were kept):", loam_result_find(summary, "suspects"));
     show_table(call,
                "Before and after, on the same held-out samples:", loam_result_find(summary, "extension"));
     if (call->json) TRY(loam_result_write_json(call->ctx, summary, NULL, call->digits));

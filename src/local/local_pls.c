@@ -100,6 +100,9 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
     SCOPED_POOL(scratch);
     size_t *kept = POOL_NEW(&scratch, size_t, sweep->size_count), count = 0, empty = 0;
     if (!kept) return OUT_OF_MEMORY(ctx);
+    size_t found =
+        search->spike_count +
+        (search->samples->groups ? neighbours_found(list, search->from_library) : search->from_library);
     const double *query = spectrum_at(search->samples->spectra, sample);
     if (sweep->validate) {
         add_member(search, nearest.row, 0, work);
@@ -109,7 +112,7 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
         for (; position < sizes[s]; position++) {
             size_t member = position < search->spike_count ? library_size + position
                                                            : list[position - search->spike_count].row;
-            if (!sweep->validate || !same_group(design, member, nearest.row))
+            if (position < found && (!sweep->validate || !same_group(design, member, nearest.row)))
                 add_member(search, member, count++, work);
         }
         kept[s] = count;
@@ -143,8 +146,9 @@ loam_status local_run(loam_context *ctx, local_search *search, const local_sweep
     for (size_t first = 0; first < total; first += search->stretch) {
         size_t count = min_size(search->stretch, total - first);
         if (search->first != first) {
-            TRY(neighbours_find(ctx, samples, first, count, design->library.points, search->from_library,
-                                search->held));
+            TRY(neighbours_apart(ctx, samples, first, count, design->library.points,
+                                 (neighbour_groups){search->samples->groups, design->library.groups},
+                                 search->from_library, search->held));
             if (search->spike_count)
                 TRY(neighbours_find(ctx, samples, first, count, design->spikes.points, 1,
                                     search->near_spike));

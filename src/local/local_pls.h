@@ -28,7 +28,8 @@ typedef struct {
 /* New samples with their neighbours, found once for a stretch of them and kept if one stretch is all. */
 typedef struct local_search local_search;
 
-/* `design` and `samples` are borrowed; the latter needs no responses. */
+/* `design` and `samples` are borrowed; the latter needs no responses. Samples with groups are held out: each
+ * is predicted without the library's rows of its group. */
 loam_status local_search_new(loam_context *ctx, pool *owner, const local_design *design,
                              const local_samples *samples, local_search **out);
 

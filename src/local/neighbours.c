@@ -80,7 +80,7 @@ typedef struct {
     const points *from, *to;
     size_t first, count, wanted;
     bool within;
-    const size_t *groups;
+    neighbour_groups groups;
     double *dissimilarities; /* Per worker, as is the next. */
     neighbour *lists, *out;
 } search;
@@ -95,8 +95,8 @@ static loam_status search_block(loam_context *ctx, void *shared, size_t block, s
     TRY(points_compare(ctx, job->from, job->first + start, count, job->to, found));
     for (size_t i = start; i < start + count; i++, found += stride) {
         if (job->within) found[i] = INFINITY;
-        for (size_t row = 0; job->groups && row < rows; row++)
-            if (job->groups[row] == job->groups[i]) found[row] = INFINITY;
+        for (size_t row = 0; job->groups.from && row < rows; row++)
+            if (job->groups.to[row] == job->groups.from[job->first + i]) found[row] = INFINITY;
         neighbours_select(found, rows, job->wanted, list);
         memcpy(job->out + i * job->wanted, list, job->wanted * sizeof *list);
     }
@@ -117,8 +117,25 @@ static loam_status run_search(loam_context *ctx, search job)
 loam_status neighbours_find(loam_context *ctx, const points *from, size_t first, size_t count,
                             const points *to, size_t wanted, neighbour *out)
 {
-    return run_search(
-        ctx, (search){.from = from, .to = to, .first = first, .count = count, .wanted = wanted, .out = out});
+    return neighbours_apart(ctx, from, first, count, to, (neighbour_groups){0}, wanted, out);
+}
+
+loam_status neighbours_apart(loam_context *ctx, const points *from, size_t first, size_t count,
+                             const points *to, neighbour_groups groups, size_t wanted, neighbour *out)
+{
+    return run_search(ctx, (search){.from = from,
+                                    .to = to,
+                                    .first = first,
+                                    .count = count,
+                                    .wanted = wanted,
+                                    .groups = groups,
+                                    .out = out});
+}
+
+size_t neighbours_found(const neighbour *list, size_t wanted)
+{
+    while (wanted > 0 && isinf(list[wanted - 1].dissimilarity)) wanted--;
+    return wanted;
 }
 
 loam_status neighbours_within(loam_context *ctx, const points *set, const size_t *groups, neighbour *out)
@@ -128,6 +145,6 @@ loam_status neighbours_within(loam_context *ctx, const points *set, const size_t
                                     .count = points_count(set),
                                     .wanted = 1,
                                     .within = true,
-                                    .groups = groups,
+                                    .groups = {groups, groups},
                                     .out = out});
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/model.h"
+#include "model/trust/intervals.h"
 
 static void describe_recipe(const loam_model *model, loam_table *facts)
 {
@@ -24,11 +25,8 @@ static void describe_recipe(const loam_model *model, loam_table *facts)
 static void describe_property(const training_set *data, size_t p, size_t row, loam_table *table)
 {
     const soil_property *property = &data->properties[p];
-    double least = INFINITY, greatest = -INFINITY;
-    for (size_t i = 0; i < data->spectra->count; i++) {
-        least = fmin(least, data->values[p][i]);
-        greatest = fmax(greatest, data->values[p][i]);
-    }
+    double least, greatest;
+    training_range(data, p, &least, &greatest);
     table_put_text(table, row, "property", property->name);
     table_put_text(table, row, "unit", property->unit);
     table_put_number(table, row, "samples", (double)data->spectra->count);
@@ -50,6 +48,8 @@ loam_status loam_model_describe(loam_context *ctx, const loam_model *model, loam
     for (const model_part *part = model->parts; part < model->parts + model->part_count; part++) {
         for (size_t p = 0; p < part->data.property_count; p++)
             describe_property(&part->data, p, part->slots[p], properties);
+        for (size_t p = 0; !model->recipe.method->has_own_intervals && p < part->data.property_count; p++)
+            TRY(intervals_describe(ctx, &part->data, p, result));
         if (model->recipe.method->describe)
             TRY(model->recipe.method->describe(ctx, &part->data, part->state, result));
     }

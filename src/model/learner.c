@@ -4,7 +4,7 @@
 
 enum { FLAWS_NAMED = 5 };
 
-static void note_flaws(loam_context *ctx, const loam_spectra *treated)
+void training_note_flaws(loam_context *ctx, const loam_spectra *treated)
 {
     size_t count = 0;
     for (size_t row = 0; treated->flaws && row < treated->count; row++)
@@ -23,7 +23,7 @@ loam_status training_fit_steps(loam_context *ctx, pool *owner, const training_se
     TRY(steps_parse(ctx, &scratch, option_text(data->recipe->options, "steps"), &chain));
     TRY(steps_fit(ctx, same ? owner : &scratch, chain, &learned, data->scale_on, out));
     if (!same) TRY(steps_apply(ctx, owner, chain, &learned, data->spectra, out));
-    note_flaws(ctx, *out);
+    training_note_flaws(ctx, *out);
     return LOAM_OK;
 }
 
@@ -37,13 +37,43 @@ loam_status training_apply_steps(loam_context *ctx, pool *owner, const training_
     return steps_apply(ctx, owner, chain, &learned, spectra, out);
 }
 
+const double **training_modelled(pool *owner, const training_set *data)
+{
+    const double **modelled = POOL_NEW(owner, const double *, data->property_count);
+    for (size_t p = 0; modelled && p < data->property_count; p++)
+        modelled[p] =
+            property_forward_all(owner, &data->properties[p], data->values[p], data->spectra->count);
+    return owner->failed ? NULL : modelled;
+}
+
+void training_range(const training_set *data, size_t property, double *least, double *greatest)
+{
+    *least = *greatest = data->values[property][0];
+    for (size_t row = 1; row < data->spectra->count; row++) {
+        *least = fmin(*least, data->values[property][row]);
+        *greatest = fmax(*greatest, data->values[property][row]);
+    }
+}
+
+size_t *held_out_groups(pool *owner, const held_out *held)
+{
+    size_t *groups = POOL_NEW(owner, size_t, held->count);
+    for (size_t i = 0; groups && i < held->count; i++) groups[i] = held->groups[held->rows[i]];
+    return groups;
+}
+
+void prediction_keep_flaws(const prediction_job *job, const loam_spectra *spectra)
+{
+    for (size_t sample = 0; spectra->flaws && sample < spectra->count; sample++)
+        if (spectra->flaws[sample] && !job->flaws[sample])
+            job->flaws[sample] = pool_text(&job->predictions->memory, spectra->flaws[sample]);
+}
+
 loam_status prediction_treat(loam_context *ctx, pool *owner, const training_set *data,
                              const prediction_job *job, loam_spectra **out)
 {
     TRY(training_apply_steps(ctx, owner, data, job->spectra, out));
-    for (size_t sample = 0; (*out)->flaws && sample < (*out)->count; sample++)
-        if ((*out)->flaws[sample])
-            job->flaws[sample] = pool_text(&job->predictions->memory, (*out)->flaws[sample]);
+    prediction_keep_flaws(job, *out);
     return LOAM_OK;
 }
 

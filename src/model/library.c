@@ -39,6 +39,18 @@ loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *fro
     return LOAM_OK;
 }
 
+loam_status library_outline(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
+                            size_t count, soil_library *out)
+{
+    loam_spectra outline = {.grid = from->spectra->grid,
+                            .count = count,
+                            .ids = pick_rows(owner, from->spectra->ids, sizeof(char *), rows, count)};
+    loam_spectra *spectra = pool_copy(owner, &outline, 1, sizeof outline);
+    TRY(pick_columns(ctx, owner, *from, rows, count, out));
+    out->spectra = spectra;
+    return LOAM_OK;
+}
+
 static bool has_a_value(const soil_library *library, size_t row)
 {
     for (size_t p = 0; p < library->property_count; p++)

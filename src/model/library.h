@@ -34,6 +34,10 @@ void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_l
 loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
                          size_t count, soil_library *out);
 
+/* Likewise, but the spectra get no values. */
+loam_status library_outline(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
+                            size_t count, soil_library *out);
+
 /* Numbers the groups from 0 in order of appearance; a NULL name gets a number to itself.
  * NULL if memory runs out. */
 size_t *number_groups(pool *owner, const char *const *names, size_t count, size_t *group_count);

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "formats/lab_join.h"
 #include "model/model.h"
+#include "model/trust/intervals.h"
+#include "model/trust/verdicts.h"
 #include "spectra/quality/screen.h"
-
-enum { FLAWS_NAMED = 10 };
 
 static const loam_option_info predict_options[] = {
     {"level", "SHARE", "The share of values that an interval should hold. By default that of train."},
@@ -63,6 +63,11 @@ static void start_table(const loam_model *model, const loam_spectra *spectra, lo
         table_put_text(table, row, "sample_id", spectra->ids[row / properties]);
         table_put_text(table, row, "property", model->properties[row % properties].name);
         table_put_number(table, row, "prediction", NAN);
+        table_put_number(table, row, "lower", NAN);
+        table_put_number(table, row, "upper", NAN);
+        table_put_text(table, row, "verdict", NULL);
+        table_put_text(table, row, "reason", NULL);
+        table_put_text(table, row, "unit", model->properties[row % properties].unit);
     }
 }
 
@@ -77,7 +82,7 @@ static void settle_estimates(loam_context *ctx, const loam_model *model, double 
         size_t moved = 0;
         for (size_t e = 0; e < COUNT_OF(estimates); e++) {
             size_t column = loam_table_find(table, estimates[e]);
-            for (size_t row = p; column < table->column_count && row < table->rows; row += properties) {
+            for (size_t row = p; row < table->rows; row += properties) {
                 double *cell = &table->columns[column].numbers[row],
                        bounded = property_clamp(property, *cell);
                 double measured = spikes ? spikes[p][row / properties] : NAN;
@@ -94,18 +99,27 @@ static void settle_estimates(loam_context *ctx, const loam_model *model, double 
                        isnan(spikes[row % properties][row / properties]) ? "predicted" : "measured");
 }
 
-static loam_status report_flaws(loam_context *ctx, const prediction_job *job)
+static loam_status predict_part(loam_context *ctx, const loam_model *model, const model_part *part,
+                                prediction_job job)
 {
     SCOPED_POOL(scratch);
-    const char **flawed = POOL_NEW(&scratch, const char *, job->spectra->count);
-    size_t count = 0;
-    if (!flawed) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < job->predictions->rows; row++)
-        table_put_text(job->predictions, row, "warning", job->flaws[row / job->rows_per_sample]);
-    for (size_t sample = 0; sample < job->spectra->count; sample++)
-        if (job->flaws[sample]) flawed[count++] = job->spectra->ids[sample];
-    if (count) note(ctx, "See the warning column for %s.", text_list(&scratch, flawed, count, FLAWS_NAMED));
-    return LOAM_OK;
+    const learner *method = model->recipe.method;
+    likeness *alike = POOL_NEW(&scratch, likeness, job.spectra->count);
+    double *novelty = POOL_NEW(&scratch, double, job.spectra->count);
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    training_set data;
+    TRY(model_part_data(ctx, &scratch, model, part, &data));
+    TRY(likeness_judge(ctx, &data, job.spectra, alike));
+    for (size_t sample = 0; sample < job.spectra->count; sample++)
+        novelty[sample] = novelty_of(&alike[sample]);
+    job.novelty = novelty;
+    TRY(method->predict(ctx, &data, part->state, &job));
+    TRY(table_status(ctx, job.predictions));
+    for (size_t p = 0; p < data.property_count; p++) {
+        if (!method->has_own_intervals) TRY(intervals_put(ctx, &data, p, &job));
+        TRY(verdicts_put(ctx, &data, p, &job, alike));
+    }
+    return table_status(ctx, job.predictions);
 }
 
 loam_status model_predict(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
@@ -116,8 +130,7 @@ loam_status model_predict(loam_context *ctx, const loam_model *model, const loam
         return FAIL(ctx, LOAM_ERROR_USAGE,
                     "--method %s cannot take spikes; train again with those samples in the library",
                     method->name);
-    if (option_text(options, "level") && !option_text(model->recipe.options, "level"))
-        return FAIL(ctx, LOAM_ERROR_USAGE, "--level does not apply to --method %s", method->name);
+    TRY(read_level(ctx, NULL, options, &(double){0}));
     SCOPED_POOL(scratch);
     size_t properties = model->library.property_count;
     prediction_job job = {.spectra = spectra,
@@ -126,23 +139,23 @@ loam_status model_predict(loam_context *ctx, const loam_model *model, const loam
                           .result = result,
                           .predictions = result_table(result, "predictions"),
                           .flaws = POOL_NEW(&scratch, const char *, spectra->count),
+                          .cautions = POOL_NEW(&scratch, const char *, spectra->count *properties),
+                          .spreads = POOL_NEW(&scratch, double, spectra->count *properties),
                           .rows_per_sample = properties};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     start_table(model, spectra, job.predictions);
     TRY(table_status(ctx, job.predictions));
     if (spectra->count == 0) return LOAM_OK;
 
+    prediction_keep_flaws(&job, spectra);
     for (const model_part *part = model->parts; part < model->parts + model->part_count; part++) {
         job.slots = part->slots;
         for (size_t p = 0; spikes && p < part->data.property_count; p++)
             job.spikes[p] = spikes[part->slots[p]];
-        TRY(method->predict(ctx, &part->data, part->state, &job));
+        TRY(predict_part(ctx, model, part, job));
     }
-    TRY(table_status(ctx, job.predictions));
-    for (size_t row = 0; row < job.predictions->rows; row++)
-        table_put_text(job.predictions, row, "unit", model->properties[row % properties].unit);
     settle_estimates(ctx, model, spikes, job.predictions);
-    TRY(report_flaws(ctx, &job));
+    TRY(verdicts_note(ctx, &job));
     const char *remark = model_note_remark(ctx, model);
     for (size_t row = 0; remark && row < job.predictions->rows; row++)
         table_put_text(job.predictions, row, "remark", remark);

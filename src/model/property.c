@@ -123,3 +123,10 @@ double property_clamp(const soil_property *property, double value)
 {
     return value <= property->low ? property->low : value > property->high ? property->high : value;
 }
+
+double property_estimate(const soil_property *property, double prediction)
+{
+    double modelled = property_forward(property, property_clamp(property, prediction));
+    if (property->transform == TRANSFORM_NONE) return modelled;
+    return fmax(modelled, property->transform == TRANSFORM_LOG ? -largest_logarithm : 0);
+}

@@ -31,4 +31,7 @@ double *property_forward_all(pool *owner, const soil_property *property, const d
 
 double property_clamp(const soil_property *property, double value);
 
+/* A prediction, kept within the bounds, on the modelled scale. Always finite. */
+double property_estimate(const soil_property *property, double prediction);
+
 #endif

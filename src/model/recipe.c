@@ -13,10 +13,7 @@
 
 /* The first is the default. */
 static const learner *const methods[] = {
-    &local_learner,
-    &pls_learner,
-    &bayes_learner,
-    &line_learner,
+    &auto_learner, &local_learner, &pls_learner, &bayes_learner, &line_learner,
 };
 
 static const loam_option_info train_options[] = {
@@ -24,7 +21,8 @@ static const loam_option_info train_options[] = {
     {"group", "COLUMN", "Samples that share a value here, such as a site, are held out together."},
     {"where", "COLUMN=VALUE", "Use only these rows of the sheet; != leaves rows out. May repeat."},
     {"method", "NAME",
-     "local (the default): weighted-average PLS of each sample's neighbours; pls: one global model; bayes: "
+     "auto (the default): a blend of several learners, weighted by cross-validation; local: weighted-average "
+     "PLS of each sample's neighbours; pls: one global model; bayes: "
      "Bayesian regression; line: least squares on one peak."},
     {"preset", "NAME", "A published recipe: summerauer2021 or teickner2022. Other options override it."},
     {"steps", "STEPS",
@@ -65,8 +63,9 @@ static const loam_option_info train_options[] = {
 };
 
 /* The options that every method takes, written as learner.h says. */
-static const char *const common_options[] = {"property=",   "group=",        "where=",  "method=", "preset=",
-                                             "bounds=auto", "scale-on=kept", "remark=", "seed=1",  NULL};
+static const char *const common_options[] = {
+    "property=",     "group=",    "where=",  "method=", "preset=", "bounds=auto",
+    "scale-on=kept", "level=0.9", "remark=", "seed=1",  NULL};
 
 static const struct {
     const char *name;
@@ -116,6 +115,36 @@ static loam_status find_method(loam_context *ctx, loam_options options, const le
     return LOAM_OK;
 }
 
+/* The first of the given options that the method does not take, or NULL. */
+static const char *foreign_option(const learner *method, loam_options given)
+{
+    for (const loam_option_info *info = train_options; info->name; info++)
+        if (option_text(given, info->name) && !option_text(common_options, info->name) &&
+            !option_text(method->options, info->name))
+            return info->name;
+    return NULL;
+}
+
+/* Without --method, options that the default does not take choose the one method that takes them all. */
+static loam_status infer_method(loam_context *ctx, loam_options given, const learner **method)
+{
+    const char *foreign = foreign_option(*method, given), *names[COUNT_OF(methods)];
+    if (!foreign) return LOAM_OK;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        if (!foreign_option(methods[i], given)) names[count++] = (*method = methods[i])->name;
+    SCOPED_POOL(scratch);
+    if (count == 0)
+        return FAIL(ctx, LOAM_ERROR_USAGE,
+                    "no method takes --%s together with the other options; name one with --method", foreign);
+    if (count > 1)
+        return FAIL(ctx, LOAM_ERROR_USAGE,
+                    "--%s does not apply to the default method; add --method with one of %s", foreign,
+                    text_list(&scratch, names, count, count));
+    note(ctx, "Using --method %s, as --%s asks for it.", names[0], foreign);
+    return LOAM_OK;
+}
+
 /* Gives each option that the method takes its one value: the user's, else the preset's, else the default. */
 static loam_status resolve(loam_context *ctx, pool *owner, loam_options given, loam_options preset,
                            model_recipe *recipe)
@@ -128,9 +157,8 @@ static loam_status resolve(loam_context *ctx, pool *owner, loam_options given, l
     for (const loam_option_info *info = train_options; info->name; info++) {
         const char *value = option_text(given, info->name), *fallback = option_text(defaults, info->name);
         if (value && !fallback)
-            return FAIL(ctx, LOAM_ERROR_USAGE, "--%s does not apply to --method %s%s", info->name,
-                        recipe->method->name,
-                        option_text(given, "method") || preset ? "" : ", the default; name another --method");
+            return FAIL(ctx, LOAM_ERROR_USAGE, "--%s does not apply to --method %s", info->name,
+                        recipe->method->name);
         if (!fallback || strcmp(info->name, "where") == 0) continue;
         if (!value) value = option_text(preset, info->name);
         if (value && !*value) value = "true";
@@ -191,6 +219,7 @@ loam_status recipe_parse(loam_context *ctx, pool *owner, loam_options options, m
     loam_options given = merge_properties(owner, options), preset;
     TRY(recipe_find_preset(ctx, given, &preset));
     TRY(find_method(ctx, option_text(given, "method") ? given : preset, &out->method));
+    if (!preset && !option_text(given, "method")) TRY(infer_method(ctx, given, &out->method));
     TRY(resolve(ctx, owner, given, preset, out));
     TRY(list_properties(ctx, owner, option_text(out->options, "property"), out));
 
@@ -200,7 +229,8 @@ loam_status recipe_parse(loam_context *ctx, pool *owner, loam_options options, m
     out->scale_on_all = scale_on == 1;
     out->group = option_text(out->options, "group");
     TRY(property_check_options(ctx, out->options));
-    TRY(out->method->check(ctx, out->options));
+    TRY(read_level(ctx, out->options, NULL, &(double){0}));
+    if (out->method->check) TRY(out->method->check(ctx, out->options));
     return plan_gathering(ctx, owner, out);
 }
 

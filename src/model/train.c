@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "model/model.h"
+#include "model/trust/calibrate.h"
+#include "model/working_grid.h"
 
 enum { FEWEST_SAMPLES = 2 };
 
@@ -35,10 +37,9 @@ static loam_status assign_parts(loam_context *ctx, loam_model *model)
 /* Fills in all of a part's training set but its properties. */
 static loam_status collect_rows(loam_context *ctx, loam_model *model, size_t number)
 {
-    SCOPED_POOL(scratch);
     model_part *part = &model->parts[number];
     soil_library measured = model->library;
-    size_t *rows = POOL_NEW(&scratch, size_t, measured.spectra->count), count = 0;
+    size_t *rows = POOL_NEW(&model->memory, size_t, measured.spectra->count), count = 0;
     const double **values = POOL_NEW(&model->memory, const double *, part->data.property_count);
     if (!rows || !values) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < measured.spectra->count; row++)
@@ -47,8 +48,11 @@ static loam_status collect_rows(loam_context *ctx, loam_model *model, size_t num
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "%s has a value for %zu of the scanned samples, and a model needs at least %d",
                     measured.names[part->slots[0]], count, FEWEST_SAMPLES);
-    if (count < measured.spectra->count)
-        TRY(library_rows(ctx, &model->memory, &model->library, rows, count, &measured));
+    if (count < measured.spectra->count) {
+        if (!model->recipe.method->open) part->rows = rows;
+        TRY((part->rows ? library_outline : library_rows)(ctx, &model->memory, &model->library, rows, count,
+                                                          &measured));
+    }
 
     training_set *data = &part->data;
     for (size_t p = 0; p < data->property_count; p++) values[p] = measured.values[part->slots[p]];
@@ -59,6 +63,36 @@ static loam_status collect_rows(loam_context *ctx, loam_model *model, size_t num
     data->learned = shelf_within(&(shelf){.store = model->learned}, "part%zu", number + 1);
     data->groups = number_groups(&model->memory, measured.groups, count, &data->group_count);
     return data->groups ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
+loam_status model_part_data(loam_context *ctx, pool *owner, const loam_model *model, const model_part *part,
+                            training_set *out)
+{
+    *out = part->data;
+    if (!part->rows) return LOAM_OK;
+    out->spectra = spectra_rows(owner, model->library.spectra, part->rows, part->data.spectra->count);
+    if (!model->recipe.scale_on_all) out->scale_on = out->spectra;
+    return out->spectra ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
+static loam_status open_part(loam_context *ctx, loam_model *model, model_part *part)
+{
+    const learner *method = model->recipe.method;
+    return method->open ? method->open(ctx, &model->memory, &part->data, &part->state) : LOAM_OK;
+}
+
+static loam_status learn_part(loam_context *ctx, loam_model *model, model_part *part)
+{
+    SCOPED_POOL(scratch);
+    training_set data;
+    TRY(model_part_data(ctx, &scratch, model, part, &data));
+    TRY(calibration_start(ctx, &scratch, &data, &data.held));
+    TRY(model->recipe.method->fit(ctx, &data));
+    part->data.held = data.held;
+    loam_status status = open_part(ctx, model, part);
+    part->data.held = NULL;
+    TRY(status);
+    return calibration_finish(ctx, &data);
 }
 
 /* Builds the parts, learning first if the model is new. */
@@ -78,9 +112,7 @@ static loam_status build_parts(loam_context *ctx, loam_model *model, bool is_new
                                     property));
             properties[p] = *property;
         }
-        if (is_new) TRY(model->recipe.method->fit(ctx, data));
-        if (model->recipe.method->open)
-            TRY(model->recipe.method->open(ctx, &model->memory, data, &part->state));
+        TRY(is_new ? learn_part(ctx, model, part) : open_part(ctx, model, part));
     }
     return LOAM_OK;
 }
@@ -96,7 +128,8 @@ loam_status model_learn(loam_context *ctx, loam_model *model)
     model->learned = store_new(&model->memory);
     model->properties = POOL_NEW(&model->memory, soil_property, library->property_count);
     if (model->memory.failed) return OUT_OF_MEMORY(ctx);
-    TRY(recipe_settle_steps(ctx, &model->memory, &library->spectra->grid, &model->recipe));
+    if (!model->recipe.method->chooses_steps || !has_room_for_steps(&library->spectra->grid))
+        TRY(recipe_settle_steps(ctx, &model->memory, &library->spectra->grid, &model->recipe));
     for (size_t p = 0; p < library->property_count; p++)
         model->properties[p] = (soil_property){.name = library->names[p], .unit = library->units[p]};
     return build_parts(ctx, model, true);

@@ -7,6 +7,9 @@
 
 typedef struct steps steps;
 
+/* The one flaw that is not the scan's own fault. */
+#define FLAW_UNLIKE_LIBRARY "the spectrum is too unlike the library's mean for MSC"
+
 /* "none" is the empty chain. */
 loam_status steps_parse(loam_context *ctx, pool *owner, const char *text, const steps **out);
 

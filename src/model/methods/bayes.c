@@ -12,8 +12,6 @@ enum { BANDS_NAMED = 10 };
 static loam_status check(loam_context *ctx, loam_options options)
 {
     bayes_settings settings;
-    double level;
-    TRY(read_level(ctx, options, NULL, &level));
     return bayes_read_settings(ctx, options, &settings);
 }
 
@@ -94,10 +92,12 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
             for (size_t c = 0; c < COUNT_OF(columns); c++)
                 table_put_number(job->predictions, row, columns[c],
                                  bayes_unscale(data, fit, part, *quantiles++));
+            size_t before = extrapolated[part];
             TRY(put_domain(ctx, model, fit->important + part * model->predictor_count,
                            spectrum_at(treated, sample), job->predictions, row, &extrapolated[part]));
-            if (!converged && !job->flaws[sample])
-                job->flaws[sample] = "the model's chains had not converged";
+            if (extrapolated[part] > before)
+                job->cautions[row] = "an important predictor is outside the library's range";
+            if (!converged) job->cautions[row] = "the model's chains had not converged";
         }
         for (size_t part = 0; part < fit->parts; part++)
             if (extrapolated[part])
@@ -110,9 +110,10 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
 
 const learner bayes_learner = {
     .name = "bayes",
-    .options = (const char *const[]){"steps=snv,bin:20", "transform=none", "level=0.9", "family=gaussian",
+    .options = (const char *const[]){"steps=snv,bin:20", "transform=none", "family=gaussian",
                                      "prior=horseshoe", "chains=4", "draws=1000", "thin=2", "no-refit=false",
                                      "keep-unconverged=false", NULL},
+    .has_own_intervals = true,
     .needs_complete_rows = needs_complete_rows,
     .check = check,
     .fit = bayes_fit_sampling,

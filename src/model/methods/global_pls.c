@@ -18,7 +18,7 @@ typedef struct {
     const soil_property *property;
     const double *measured, *modelled;
     const size_t *folds;
-    double *squares; /* [fold][components], from 0 components. */
+    double *predictions; /* [row][components], from 0 components. */
 } validation;
 
 static loam_status check(loam_context *ctx, loam_options options)
@@ -53,8 +53,7 @@ static loam_status validate_fold(loam_context *ctx, void *shared, size_t fold, s
             double modelled = intercepts[used] + KERNELS(ctx, dense)
                                                      ->dot(job->x.values + row * bands,
                                                            model.coefficients + used * bands, bands);
-            double error = property_back(job->property, modelled) - job->measured[row];
-            job->squares[fold * (most + 1) + c] += error * error;
+            job->predictions[row * (most + 1) + c] = property_back(job->property, modelled);
         }
     return LOAM_OK;
 }
@@ -66,11 +65,11 @@ static loam_status cross_validate(loam_context *ctx, const training_set *data, v
     size_t fold_count = min_size(FOLDS, data->group_count), most = job.settings->components;
     job.folds =
         deal_folds(&scratch, data->groups, job.x.rows, data->group_count, fold_count, data->recipe->seed);
-    job.squares = POOL_NEW(&scratch, double, fold_count *(most + 1));
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     TRY(parallel_for(ctx, "Cross-validating", fold_count, validate_fold, &job));
     for (size_t c = 0; c <= most; c++) {
-        for (size_t fold = 0; fold < fold_count; fold++) rmse[c] += job.squares[fold * (most + 1) + c];
+        for (size_t row = 0; row < job.x.rows; row++)
+            rmse[c] += pow(job.predictions[row * (most + 1) + c] - job.measured[row], 2);
         rmse[c] = sqrt(rmse[c] / (double)job.x.rows);
     }
     return LOAM_OK;
@@ -82,7 +81,9 @@ static loam_status fit_property(loam_context *ctx, const training_set *data,
     SCOPED_POOL(scratch);
     const soil_property *property = &data->properties[p];
     const double *modelled = property_forward_all(&scratch, property, data->values[p], x.rows);
-    double *rmse = POOL_NEW(&scratch, double, settings->pls.components + 1);
+    size_t choices = settings->pls.components + 1;
+    double *rmse = POOL_NEW(&scratch, double, choices),
+           *predictions = POOL_NEW(&scratch, double, x.rows *choices);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     pls_regression model;
     TRY(pls_regress(ctx, &scratch, &settings->pls, x, modelled, NULL, x.rows, &model));
@@ -90,11 +91,14 @@ static loam_status fit_property(loam_context *ctx, const training_set *data,
         note(ctx, "%s: the %zu samples support %zu component%s at most.", property->name, x.rows,
              model.components, plural(model.components));
     TRY(cross_validate(
-        ctx, data, (validation){&settings->pls, x, property, data->values[p], modelled, NULL, NULL}, rmse));
+        ctx, data, (validation){&settings->pls, x, property, data->values[p], modelled, NULL, predictions},
+        rmse));
 
     size_t best = min_size(settings->fewest_components, model.components);
     for (size_t c = best + 1; c <= model.components; c++)
         if (rmse[c] < rmse[best]) best = c;
+    for (size_t i = 0; i < data->held->count; i++)
+        data->held->predictions[p][i] = predictions[data->held->rows[i] * choices + best];
     shelf learned = shelf_within(&data->learned, "property%zu", p + 1);
     double summary[FIT_SIZE] = {intercept_of(ctx, &model, best, x.columns), (double)best, rmse[best]};
     TRY(shelf_put(ctx, &learned, "fit", 1, FIT_SIZE, summary));

@@ -13,12 +13,6 @@ enum { MOST_PREDICTORS = 9 };
 /* The stored "line". */
 enum { BAND, POSITION, INTERCEPT, SLOPE, SIGMA, R2, X_MEAN, X_SXX, LOO_RMSE, LINE_SIZE };
 
-static loam_status check(loam_context *ctx, loam_options options)
-{
-    double level;
-    return read_level(ctx, options, NULL, &level);
-}
-
 static double leverage(const double *line, size_t rows, double x)
 {
     return 1 / (double)rows + (x - line[X_MEAN]) * (x - line[X_MEAN]) / line[X_SXX];
@@ -147,8 +141,8 @@ static loam_status describe(loam_context *ctx, const training_set *data, const v
 
 const learner line_learner = {
     .name = "line",
-    .options = (const char *const[]){"steps=" PEAKS_RESAMPLE ",peaks:carb:arom15arom16", "level=0.9", NULL},
-    .check = check,
+    .options = (const char *const[]){"steps=" PEAKS_RESAMPLE ",peaks:carb:arom15arom16", NULL},
+    .has_own_intervals = true,
     .fit = fit,
     .predict = predict,
     .describe = describe,

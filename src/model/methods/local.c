@@ -88,6 +88,40 @@ static loam_status fit(loam_context *ctx, const training_set *data)
     return LOAM_OK;
 }
 
+/* Predicts the held samples for `count` properties that share a distance. One size does for the intervals of
+ * all, and the smallest costs least. */
+static loam_status hold_out(loam_context *ctx, const training_set *data, const local_model *model,
+                            size_t first, size_t count)
+{
+    SCOPED_POOL(scratch);
+    const held_out *held = data->held;
+    const local_settings *settings = &model->settings;
+    size_t size = min_size(settings->sizes[0], model->treated->count);
+    local_design design = {
+        .fit = settings->fit,
+        .response_count = count,
+        .library = {model->treated, model->points[first], model->modelled + first, held->groups},
+        .largest = size,
+        .threshold = settings->threshold,
+        .least = min_size(settings->least, size)};
+    local_samples samples = {.spectra = spectra_rows(&scratch, model->treated, held->rows, held->count),
+                             .groups = held_out_groups(&scratch, held)};
+    size_t *responses = POOL_NEW(&scratch, size_t, count);
+    double *predictions = POOL_NEW(&scratch, double, held->count *count);
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    for (size_t r = 0; r < count; r++) responses[r] = r;
+    local_search *search;
+    TRY(points_new(ctx, &scratch, settings->measure, &model->distances[first], samples.spectra,
+                   &samples.points));
+    TRY(local_search_new(ctx, &scratch, &design, &samples, &search));
+    TRY(local_run(ctx, search, &(local_sweep){&size, 1, responses, count, .predictions = predictions}));
+    for (size_t i = 0; i < held->count; i++)
+        for (size_t r = 0; r < count; r++)
+            held->predictions[first + r][i] =
+                property_back(&data->properties[first + r], predictions[i * count + r]);
+    return LOAM_OK;
+}
+
 static loam_status open_model(loam_context *ctx, pool *owner, const training_set *data, const void **state)
 {
     local_model *model = POOL_NEW(owner, local_model, 1);
@@ -96,20 +130,22 @@ static loam_status open_model(loam_context *ctx, pool *owner, const training_set
     TRY(read_settings(ctx, owner, data->recipe->options, &model->settings));
     TRY(training_apply_steps(ctx, owner, data, data->spectra, &treated));
     model->treated = treated;
-    model->modelled = POOL_NEW(owner, const double *, data->property_count);
+    model->modelled = training_modelled(owner, data);
     model->distances = POOL_NEW(owner, shelf, data->property_count);
     model->points = POOL_NEW(owner, const points *, data->property_count);
     for (size_t p = 0; !owner->failed && p < data->property_count; p++) {
         bool own = needs_own_distance(model->settings.measure, p);
-        model->modelled[p] =
-            property_forward_all(owner, &data->properties[p], data->values[p], treated->count);
         model->distances[p] = distance_shelf(data, own ? p : 0);
         model->points[p] = model->points[0];
         if (own)
             TRY(points_new(ctx, owner, model->settings.measure, &model->distances[p], treated,
                            &model->points[p]));
     }
-    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    size_t together = needs_own_distance(model->settings.measure, 1) ? 1 : data->property_count;
+    for (size_t p = 0; data->held && p < data->property_count; p += together)
+        TRY(hold_out(ctx, data, model, p, together));
+    return LOAM_OK;
 }
 
 const learner local_learner = {
@@ -118,6 +154,7 @@ const learner local_learner = {
                                      "threshold=", "k-limits=", "components=3:15", "pls=modified",
                                      "scale=false", NULL},
     .takes_spikes = true,
+    .trains_at_once = true,
     .check = check,
     .fit = fit,
     .open = open_model,

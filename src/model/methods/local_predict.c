@@ -20,11 +20,6 @@ typedef struct {
     neighbour *nearest;
 } team;
 
-static bool is_spike(const prediction_job *job, size_t property, size_t sample)
-{
-    return job->spikes && !isnan(job->spikes[property][sample]);
-}
-
 static bool same_neighbourhoods(const local_model *model, const prediction_job *job, size_t a, size_t b)
 {
     for (size_t i = 0; job->spikes && i < job->spectra->count; i++)

@@ -3,6 +3,7 @@
 
 #include "kernels/dense.h"
 #include "kernels/treat.h"
+#include "spectra/steps.h"
 #include "spectra/steps/step.h"
 
 enum { MOST_DEGREE = 10 };
@@ -68,8 +69,7 @@ static loam_status apply_msc(loam_context *ctx, const stage *ready, const row_bl
         bool varies = row.squares > 1e-20 * reference.squares;
         double likeness =
             varies && reference.squares > 0 ? cross / sqrt(row.squares) / sqrt(reference.squares) : 0;
-        if (likeness < least_likeness)
-            flag_row(rows, r, varies ? "the spectrum is too unlike the library's mean for MSC" : flat);
+        if (likeness < least_likeness) flag_row(rows, r, varies ? FLAW_UNLIKE_LIBRARY : flat);
         /* With no slope to divide by, only the offset is corrected. */
         double factor = fabs(likeness) > 1e-6 ? reference.squares / cross : 1;
         KERNELS(ctx, treat)->rescale(out, bands, factor, reference.mean, out);

@@ -74,6 +74,6 @@ interpolation resample_method(const step *written);
 
 extern const step_kind resample_step, crop_step, cut_step, savgol_step, average_step, gap_segment_step,
     snv_step, msc_step, detrend_step, continuum_step, splice_step, rubberband_step, normalise_step, bin_step,
-    peaks_step;
+    peaks_step, contrast_step;
 
 #endif

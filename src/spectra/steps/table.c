@@ -11,6 +11,7 @@ const step_kind *const step_kinds[] = {
     &snv_step,         // scatter.c
     &msc_step,         // scatter.c
     &detrend_step,     // scatter.c
+    &contrast_step,    // contrast.c
     &continuum_step,   // continuum.c
     &splice_step,      // splice.c
     &rubberband_step,  // rubberband.c
