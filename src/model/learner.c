@@ -55,7 +55,7 @@ void training_range(const training_set *data, size_t property, double *least, do
     }
 }
 
-size_t *held_out_groups(pool *owner, const held_out *held)
+size_t *held_out_groups(pool *owner, const held_samples *held)
 {
     size_t *groups = POOL_NEW(owner, size_t, held->count);
     for (size_t i = 0; groups && i < held->count; i++) groups[i] = held->groups[held->rows[i]];

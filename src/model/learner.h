@@ -27,7 +27,7 @@ typedef struct {
     shelf learned;
     /* Only while training: for `fit`, or the `open` that follows it, to fill. It is what intervals come from.
      */
-    const held_out *held;
+    const held_samples *held;
 } training_set;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
     const char **flaws; /* [sample]: why its spectrum is distrusted, if it is; prediction_treat adds to it. */
     const double *novelty; /* [sample]: see trust/likeness.h. */
     /* [row of `predictions`], for a learner that has them: a doubt of its own, in words that outlive the
-     * job; and the sd of its several estimates, as in held_out. */
+     * job; and the sd of its several estimates, as in held_samples. */
     const char **cautions;
     double *spreads;
     size_t rows_per_sample;
@@ -113,7 +113,7 @@ const double **training_modelled(pool *owner, const training_set *data);
 void training_range(const training_set *data, size_t property, double *least, double *greatest);
 
 /* The group of each held sample; NULL if memory runs out. */
-size_t *held_out_groups(pool *owner, const held_out *held);
+size_t *held_out_groups(pool *owner, const held_samples *held);
 
 /* Records the flaws of the job's spectra, treated or not. The first of a sample stays. */
 void prediction_keep_flaws(const prediction_job *job, const loam_spectra *spectra);

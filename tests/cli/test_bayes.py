@@ -125,7 +125,7 @@ def test_unconverged_chains_do_not_quietly_become_a_model(tmp_path):
     model, message = train(tmp_path, "--draws", 20, status=1)
     assert "have not converged" in message and not model.exists()
     train(tmp_path, "--draws", 20, "--keep-unconverged")
-    assert "not converged" in predict(model, tmp_path / "spectra1.csv")[0]["warning"]
+    assert "not converged" in predict(model, tmp_path / "spectra1.csv")[0]["reason"]
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,7 @@ def test_predict_flags_a_sample_without_a_sound_scan(model, tmp_path):
     ids, values, _ = soils(2, seed=2)
     values[0] = SPOIL["co2"](values[0])
     bad, good = rows(predict(model, tmp_path / "s.csv", ids, values).stdout)
-    assert "CO2" in bad["warning"] and bad["prediction"] and not good["warning"]
+    assert "CO2" in bad["reason"] and bad["prediction"] and bad["verdict"] == "rescan" != good["verdict"]
 
 
 @needs_shared

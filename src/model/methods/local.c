@@ -94,7 +94,7 @@ static loam_status hold_out(loam_context *ctx, const training_set *data, const l
                             size_t first, size_t count)
 {
     SCOPED_POOL(scratch);
-    const held_out *held = data->held;
+    const held_samples *held = data->held;
     const local_settings *settings = &model->settings;
     size_t size = min_size(settings->sizes[0], model->treated->count);
     local_design design = {

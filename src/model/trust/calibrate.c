@@ -22,7 +22,8 @@ static const size_t *groups_to_leave_out(loam_context *ctx, pool *owner, const t
     return own;
 }
 
-loam_status calibration_start(loam_context *ctx, pool *owner, const training_set *data, const held_out **out)
+loam_status calibration_start(loam_context *ctx, pool *owner, const training_set *data,
+                              const held_samples **out)
 {
     size_t rows = data->spectra->count, count = min_size(rows, MOST_HELD_OUT);
     if (data->recipe->method->trains_at_once)
@@ -31,13 +32,13 @@ loam_status calibration_start(loam_context *ctx, pool *owner, const training_set
     size_t *order = POOL_NEW(owner, size_t, rows);
     double *novelty = POOL_NEW(owner, double, count);
     likeness *alike = POOL_NEW(owner, likeness, measured);
-    held_out held = {count,
-                     order,
-                     groups_to_leave_out(ctx, owner, data),
-                     data->group_count > 1 ? data->group_count : rows,
-                     novelty,
-                     POOL_NEW(owner, double *, data->property_count),
-                     POOL_NEW(owner, double *, data->property_count)};
+    held_samples held = {count,
+                         order,
+                         groups_to_leave_out(ctx, owner, data),
+                         data->group_count > 1 ? data->group_count : rows,
+                         novelty,
+                         POOL_NEW(owner, double *, data->property_count),
+                         POOL_NEW(owner, double *, data->property_count)};
     for (size_t p = 0; !owner->failed && p < data->property_count; p++) {
         held.predictions[p] = POOL_NEW(owner, double, count);
         held.spreads[p] = POOL_NEW(owner, double, count);

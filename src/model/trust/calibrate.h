@@ -5,7 +5,8 @@
 #include "model/learner.h"
 
 /* Learns what the library's spectra are like, and chooses the samples for the learner to hold out. */
-loam_status calibration_start(loam_context *ctx, pool *owner, const training_set *data, const held_out **out);
+loam_status calibration_start(loam_context *ctx, pool *owner, const training_set *data,
+                              const held_samples **out);
 
 /* Learns the intervals, once the learner has filled `data->held`. */
 loam_status calibration_finish(loam_context *ctx, const training_set *data);

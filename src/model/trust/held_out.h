@@ -17,6 +17,6 @@ typedef struct {
     /* [property][held], for the learner to fill: the prediction from the other groups, in the original unit;
      * and, if it has several estimates, their sd on the modelled scale. */
     double **predictions, **spreads;
-} held_out;
+} held_samples;
 
 #endif

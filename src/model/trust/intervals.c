@@ -62,7 +62,7 @@ static double rank_among(const calibration *known, double estimate)
 loam_status intervals_fit(loam_context *ctx, const training_set *data, size_t p)
 {
     SCOPED_POOL(scratch);
-    const held_out *held = data->held;
+    const held_samples *held = data->held;
     const soil_property *property = &data->properties[p];
     shelf learned = interval_shelf(data, p);
     double *table = shelf_add(&learned, "held_out", HELD_ROWS, held->count);

@@ -45,7 +45,7 @@ const LIBRARY_KIND = { name: "library", colour: GREY };
 /** A sample's worst verdict among these of its predictions, and their reasons. */
 function judge(predictions) {
   const worst = Math.max(...predictions.map((row) => verdictRank(row.verdict)));
-  const reasonOf = (row) => distinct([row.reason, row.warning]).join("; ");
+  const reasonOf = (row) => (row.verdict === "ok" ? "" : row.reason);
   const reasons = groupBy(
     predictions.map((row) => ({ row, reason: reasonOf(row) })),
     "reason",

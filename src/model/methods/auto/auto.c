@@ -13,7 +13,7 @@ static member_estimates estimates_of(const training_set *data, const double *all
 static loam_status fit(loam_context *ctx, const training_set *data)
 {
     SCOPED_POOL(scratch);
-    const held_out *held = data->held;
+    const held_samples *held = data->held;
     double *all = POOL_NEW(&scratch, double, member_count(data) * data->property_count * held->count);
     if (!all) return OUT_OF_MEMORY(ctx);
     TRY(members_run(ctx, data, NULL, all));

@@ -53,7 +53,7 @@ static blend starting_weights(size_t count)
 
 blend blend_fit(const training_set *data, size_t p, member_estimates estimates)
 {
-    const held_out *held = data->held;
+    const held_samples *held = data->held;
     const soil_property *property = &data->properties[p];
     size_t count = estimates.member_count;
     blend fitted = starting_weights(count);

@@ -146,7 +146,7 @@ static loam_status run_member(loam_context *ctx, const session *run, size_t numb
 {
     SCOPED_POOL(scratch);
     const training_set *data = run->data;
-    const held_out *held = run->job ? NULL : data->held;
+    const held_samples *held = run->job ? NULL : data->held;
     size_t count = run->samples.spectra->count, components = run->components.components;
     member_task task = {.data = data,
                         .held = held,

@@ -8,7 +8,7 @@
 /* A member is run once for a training set, and once for each batch of new samples. */
 typedef struct {
     const training_set *data;
-    const held_out *held; /* While training: learn, and predict these from the other groups. Else NULL. */
+    const held_samples *held; /* While training: learn, and predict these from the other groups. Else NULL. */
     shelf learned;
     local_samples library, samples; /* Groups are given only while training. */
     matrix_view library_scores;     /* What the library's points were made of. */

@@ -46,7 +46,7 @@ static matrix_view values_of(const loam_spectra *spectra)
 
 loam_status run_trees(loam_context *ctx, const member_task *task)
 {
-    const held_out *held = task->held;
+    const held_samples *held = task->held;
     for (size_t p = 0; p < task->data->property_count; p++) {
         shelf learned = shelf_within(&task->learned, "property%zu", p + 1);
         double *out = task->out + p * task->samples.spectra->count;
