@@ -95,6 +95,9 @@ loam_status write_spectra(invocation *call, const loam_spectra *spectra);
 /* Writes the result's table of that name to the path of `--NAME PATH`, if the option was given. */
 loam_status write_side_table(invocation *call, const loam_result *result, const char *name);
 
+/* Refuses --NAME if the result has no such table. */
+loam_status check_side_table(invocation *call, const loam_result *result, const char *name);
+
 /* Lays a table out for reading, on standard error unless --quiet. NULL or empty shows nothing. */
 void show_table(const invocation *call, const char *title, const loam_table *table);
 

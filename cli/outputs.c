@@ -19,12 +19,18 @@ loam_status write_spectra(invocation *call, const loam_spectra *spectra)
     return WRITING(loam_spectra_write(call->ctx, spectra, call->output, call->digits));
 }
 
+loam_status check_side_table(invocation *call, const loam_result *result, const char *name)
+{
+    if (loam_result_find(result, name)) return LOAM_OK;
+    return FAIL(call->ctx, LOAM_ERROR_USAGE, "this method has no table for --%s", name);
+}
+
 loam_status write_side_table(invocation *call, const loam_result *result, const char *name)
 {
     const char *path = option_text(call->options, name);
     const loam_table *table = loam_result_find(result, name);
     if (!path) return LOAM_OK;
-    if (!table) return FAIL(call->ctx, LOAM_ERROR_USAGE, "this method has no table for --%s", name);
+    TRY(check_side_table(call, result, name));
     return WRITING(loam_table_write(call->ctx, table, path, call->digits));
 }
 

@@ -116,7 +116,7 @@ void terminal_attach(invocation *call)
 
     /* Past a limit on file size, writing should fail with a message, as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(stopping); i++) {
         struct sigaction earlier; /* nohup ignores some on purpose. */
         sigaction(stopping[i], NULL, &earlier);

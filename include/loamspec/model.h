@@ -24,6 +24,17 @@ LOAM_API loam_status loam_predict(loam_context *ctx, const loam_model *model, lo
                                   const loam_table *const *spikes, size_t spike_count, loam_options options,
                                   loam_result **out);
 
+/** Receives the next rows of each table, valid during the call. Any status but LOAM_OK ends the prediction.
+ */
+typedef loam_status (*loam_piece_callback)(loam_context *ctx, const loam_result *piece, void *user);
+
+/** loam_predict in memory that does not grow with the scans, but for a few numbers per id: the pieces, end to
+ *  end, are its tables. The source is read once, before the first piece; many scans wait in a temporary file.
+ */
+LOAM_API loam_status loam_predict_stream(loam_context *ctx, const loam_model *model, loam_source *source,
+                                         const loam_table *const *spikes, size_t spike_count,
+                                         loam_options options, loam_piece_callback receive, void *user);
+
 /** What the model holds: the tables "model" and "properties", and those of its method. */
 LOAM_API loam_status loam_model_describe(loam_context *ctx, const loam_model *model, loam_result **out);
 

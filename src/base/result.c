@@ -46,10 +46,16 @@ const struct loam_spectra *result_spectra(const loam_result *result)
     return result->spectra;
 }
 
-loam_status result_finish(loam_context *ctx, pool *owner, loam_result *result, loam_result **out)
+loam_status result_status(loam_context *ctx, const loam_result *result)
 {
     if (!result || result->memory.failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < result->count; i++) TRY(table_status(ctx, result->tables[i]));
+    return LOAM_OK;
+}
+
+loam_status result_finish(loam_context *ctx, pool *owner, loam_result *result, loam_result **out)
+{
+    TRY(result_status(ctx, result));
     *out = pool_disown(owner, result);
     return LOAM_OK;
 }

@@ -62,6 +62,8 @@ struct loam_spectra;
 void result_keep_spectra(loam_result *result, pool *owner, struct loam_spectra *spectra);
 const struct loam_spectra *result_spectra(const loam_result *result);
 
+loam_status result_status(loam_context *ctx, const loam_result *result);
+
 /* Checks every table, and hands the result from `owner` to the caller. */
 loam_status result_finish(loam_context *ctx, pool *owner, loam_result *result, loam_result **out);
 

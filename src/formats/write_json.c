@@ -117,7 +117,7 @@ loam_status json_add_rows(loam_context *ctx, json_writer *writer, const loam_tab
     if (t == known &&
         (writer->tables = pool_resize(&writer->memory, writer->tables, t + 1, sizeof(json_table))))
         writer->tables[t] = (json_table){.waiting = t ? spool_new(&writer->memory) : NULL};
-    if (writer->memory.failed || (t && !writer->tables[t].waiting)) return OUT_OF_MEMORY(ctx);
+    if (t == NOT_FOUND || !writer->tables || (t && !writer->tables[t].waiting)) return OUT_OF_MEMORY(ctx);
     out->ctx = ctx;
     out->waiting = writer->tables[t].waiting;
     if (t == known) {

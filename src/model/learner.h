@@ -10,6 +10,7 @@
 
 #include "base/store.h"
 #include "base/table.h"
+#include "model/batch.h"
 #include "model/property.h"
 #include "model/recipe.h"
 #include "model/trust/held_out.h"
@@ -34,6 +35,7 @@ typedef struct {
     const loam_spectra *spectra; /* On the library's grid. */
     const double **spikes;       /* [property][sample], NaN unless measured; NULL without --spike. */
     loam_options options;        /* Of loam_predict_options(). */
+    prediction_batch *batch;     /* These spectra may be only a piece of it. */
     loam_result *result;         /* For tables of the method's own. */
     /* Has `sample_id` and `property`. The learner puts `prediction`, in the original unit, and any other
      * column; the model then keeps `prediction`, `lower` and `upper` within the bounds. */
@@ -88,6 +90,8 @@ struct learner {
     loam_status (*open)(loam_context *ctx, pool *owner, const training_set *data, const void **state);
     loam_status (*predict)(loam_context *ctx, const training_set *data, const void *state,
                            const prediction_job *job);
+    /* Whether `predict` needs a rehearsal of a batch that comes in pieces (batch.h). May be NULL. */
+    bool (*rehearses)(const void *state, loam_options options);
     /* Adds rows to tables of its own for `info`; may be NULL. `train` shows the one named "validation". */
     loam_status (*describe)(loam_context *ctx, const training_set *data, const void *state,
                             loam_result *result);

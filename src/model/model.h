@@ -61,4 +61,11 @@ loam_status model_gather(loam_context *ctx, pool *owner, const loam_model *model
 loam_status model_predict(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
                           double *const *spikes, loam_options options, loam_result *result);
 
+/* Its two halves, for a batch that comes in pieces: refusing what the method cannot do, and the work. */
+loam_status model_check_request(loam_context *ctx, const loam_model *model, bool has_spikes,
+                                loam_options options);
+loam_status model_predict_piece(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
+                                double *const *spikes, loam_options options, prediction_batch *batch,
+                                loam_result *result);
+
 #endif

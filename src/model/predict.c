@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "formats/lab_join.h"
 #include "model/model.h"
 #include "model/trust/intervals.h"
 #include "model/trust/verdicts.h"
@@ -17,6 +16,12 @@ static const loam_option_info predict_options[] = {
     {"best-k-only", NULL,
      "Stop validating a size once it cannot win. The predictions are the same and come sooner, but its error "
      "stays blank."},
+    {"wide", NULL, "A row per sample, with each property's value, interval and verdict side by side."},
+    {"keep", "COLUMN[,COLUMN...]",
+     "Carry these columns of the scans' tables over to the predictions. 'file' names each sample's first "
+     "file."},
+    ALLOW_OPTION,
+    {"at-once", "N", "Samples to hold in memory at a time. Default 1024, or more with a very large library."},
     {NULL, NULL, NULL},
 };
 
@@ -73,26 +78,27 @@ static void start_table(const loam_model *model, const loam_spectra *spectra, lo
 
 /* Keeps the estimates within their bounds, and puts measured values in the place of their predictions. */
 static void settle_estimates(loam_context *ctx, const loam_model *model, double *const *spikes,
-                             loam_table *table)
+                             prediction_batch *batch, loam_table *table)
 {
     static const char *const estimates[] = {"prediction", "lower", "upper"};
     size_t properties = model->library.property_count;
     for (size_t p = 0; p < properties; p++) {
         const soil_property *property = &model->properties[p];
-        size_t moved = 0;
+        size_t *moved = &batch->properties[p].moved_to_bound;
         for (size_t e = 0; e < COUNT_OF(estimates); e++) {
             size_t column = loam_table_find(table, estimates[e]);
             for (size_t row = p; row < table->rows; row += properties) {
                 double *cell = &table->columns[column].numbers[row],
                        bounded = property_clamp(property, *cell);
                 double measured = spikes ? spikes[p][row / properties] : NAN;
-                moved += e == 0 && isnan(measured) && bounded != *cell;
+                *moved +=
+                    e == 0 && is_own_sample(batch, row / properties) && isnan(measured) && bounded != *cell;
                 *cell = isnan(measured) ? bounded : measured;
             }
         }
-        if (moved)
-            note(ctx, "%zu prediction%s of %s fell outside its bounds and %s set to the bound.", moved,
-                 plural(moved), property->name, moved == 1 ? "was" : "were");
+        if (*moved && batch->is_last)
+            note(ctx, "%zu prediction%s of %s fell outside its bounds and %s set to the bound", *moved,
+                 plural(*moved), property->name, *moved == 1 ? "was" : "were");
     }
     for (size_t row = 0; spikes && row < table->rows; row++)
         table_put_text(table, row, "basis",
@@ -109,6 +115,7 @@ static loam_status predict_part(loam_context *ctx, const loam_model *model, cons
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     training_set data;
     TRY(model_part_data(ctx, &scratch, model, part, &data));
+    if (job.batch->pass == PASS_REHEARSAL) return method->predict(ctx, &data, part->state, &job);
     TRY(likeness_judge(ctx, &data, job.spectra, alike));
     for (size_t sample = 0; sample < job.spectra->count; sample++)
         novelty[sample] = novelty_of(&alike[sample]);
@@ -122,20 +129,27 @@ static loam_status predict_part(loam_context *ctx, const loam_model *model, cons
     return table_status(ctx, job.predictions);
 }
 
-loam_status model_predict(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
-                          double *const *spikes, loam_options options, loam_result *result)
+loam_status model_check_request(loam_context *ctx, const loam_model *model, bool has_spikes,
+                                loam_options options)
 {
     const learner *method = model->recipe.method;
-    if (spikes && !method->takes_spikes)
+    if (has_spikes && !method->takes_spikes)
         return FAIL(ctx, LOAM_ERROR_USAGE,
                     "--method %s cannot take spikes; train again with those samples in the library",
                     method->name);
-    TRY(read_level(ctx, NULL, options, &(double){0}));
+    return read_level(ctx, NULL, options, &(double){0});
+}
+
+loam_status model_predict_piece(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
+                                double *const *spikes, loam_options options, prediction_batch *batch,
+                                loam_result *result)
+{
     SCOPED_POOL(scratch);
     size_t properties = model->library.property_count;
     prediction_job job = {.spectra = spectra,
                           .spikes = spikes ? POOL_NEW(&scratch, const double *, properties) : NULL,
                           .options = options,
+                          .batch = batch,
                           .result = result,
                           .predictions = result_table(result, "predictions"),
                           .flaws = POOL_NEW(&scratch, const char *, spectra->count),
@@ -154,7 +168,8 @@ loam_status model_predict(loam_context *ctx, const loam_model *model, const loam
             job.spikes[p] = spikes[part->slots[p]];
         TRY(predict_part(ctx, model, part, job));
     }
-    settle_estimates(ctx, model, spikes, job.predictions);
+    if (batch->pass == PASS_REHEARSAL) return LOAM_OK;
+    settle_estimates(ctx, model, spikes, batch, job.predictions);
     TRY(verdicts_note(ctx, &job));
     const char *remark = model_note_remark(ctx, model);
     for (size_t row = 0; remark && row < job.predictions->rows; row++)
@@ -162,47 +177,12 @@ loam_status model_predict(loam_context *ctx, const loam_model *model, const loam
     return table_status(ctx, job.predictions);
 }
 
-static loam_status check_spikes(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
-                                double *const *values)
+loam_status model_predict(loam_context *ctx, const loam_model *model, const loam_spectra *spectra,
+                          double *const *spikes, loam_options options, loam_result *result)
 {
-    for (size_t p = 0; p < model->library.property_count; p++) {
-        const soil_property *property = &model->properties[p];
-        size_t count = 0;
-        for (size_t row = 0; row < spectra->count; row++) {
-            if (isnan(values[p][row])) continue;
-            count++;
-            if (!isfinite(property_forward(property, values[p][row])))
-                return FAIL(ctx, LOAM_ERROR_INPUT,
-                            "the spike %s has %s = %g, which the model's %s transform cannot take",
-                            spectra->ids[row], property->name, values[p][row],
-                            transform_name(property->transform));
-        }
-        note(ctx, "%s: %zu spike%s.", property->name, count, plural(count));
-    }
-    return LOAM_OK;
-}
-
-loam_status loam_predict(loam_context *ctx, const loam_model *model, loam_source *source,
-                         const loam_table *const *spikes, size_t spike_count, loam_options options,
-                         loam_result **out)
-{
-    *out = NULL;
-    TRY(options_check(ctx, options, OPTION_GROUPS(predict_options)));
     SCOPED_POOL(scratch);
-    loam_spectra *spectra;
-    TRY(model_gather(ctx, &scratch, model, source, &spectra));
-    lab_values measured = {0};
-    if (spike_count > 0) {
-        lab_request request = {.sheets = spikes,
-                               .sheet_count = spike_count,
-                               .properties = model->library.names,
-                               .property_count = model->library.property_count,
-                               .few_expected = true};
-        TRY(lab_join(ctx, &scratch, source, spectra, &request, &measured));
-        TRY(check_spikes(ctx, model, spectra, measured.values));
-    }
-    loam_result *result = result_new(&scratch);
-    TRY(model_predict(ctx, model, spectra, measured.values, options, result));
-    result_keep_spectra(result, &scratch, spectra);
-    return result_finish(ctx, &scratch, result, out);
+    TRY(model_check_request(ctx, model, spikes, options));
+    prediction_batch *batch = batch_new(&scratch, spectra->count, model->library.property_count);
+    return batch ? model_predict_piece(ctx, model, spectra, spikes, options, batch, result)
+                 : OUT_OF_MEMORY(ctx);
 }

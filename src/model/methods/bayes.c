@@ -84,7 +84,9 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
         if (!quantiles) return OUT_OF_MEMORY(ctx);
         summary wanted = {&fit->draws, {0.5, 0.5 - level / 2, 0.5 + level / 2}, quantiles};
         TRY(predictive_draws(ctx, &fit->draws, data->recipe->seed, x, treated->count, summarise, &wanted));
-        size_t extrapolated[MOST_PARTS] = {0};
+        size_t *extrapolated[MOST_PARTS];
+        for (size_t part = 0; part < fit->parts; part++)
+            extrapolated[part] = &job->batch->properties[job->slots[fit->first_property + part]].extrapolated;
         bool converged = has_converged(bayes_worst(fit));
         for (size_t cell = 0; cell < treated->count * fit->parts; cell++) {
             size_t sample = cell / fit->parts, part = cell % fit->parts;
@@ -92,18 +94,18 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
             for (size_t c = 0; c < COUNT_OF(columns); c++)
                 table_put_number(job->predictions, row, columns[c],
                                  bayes_unscale(data, fit, part, *quantiles++));
-            size_t before = extrapolated[part];
+            size_t before = *extrapolated[part];
             TRY(put_domain(ctx, model, fit->important + part * model->predictor_count,
-                           spectrum_at(treated, sample), job->predictions, row, &extrapolated[part]));
-            if (extrapolated[part] > before)
+                           spectrum_at(treated, sample), job->predictions, row, extrapolated[part]));
+            if (*extrapolated[part] > before)
                 job->cautions[row] = "an important predictor is outside the library's range";
             if (!converged) job->cautions[row] = "the model's chains had not converged";
         }
         for (size_t part = 0; part < fit->parts; part++)
-            if (extrapolated[part])
+            if (*extrapolated[part] && job->batch->is_last)
                 note(ctx, "%s: an important predictor is outside the library's range in %zu of %zu sample%s.",
-                     data->properties[fit->first_property + part].name, extrapolated[part], treated->count,
-                     plural(treated->count));
+                     data->properties[fit->first_property + part].name, *extrapolated[part],
+                     job->batch->samples, plural(job->batch->samples));
     }
     return LOAM_OK;
 }

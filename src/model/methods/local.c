@@ -159,4 +159,5 @@ const learner local_learner = {
     .fit = fit,
     .open = open_model,
     .predict = local_predict,
+    .rehearses = local_validates,
 };

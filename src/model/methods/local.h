@@ -25,6 +25,9 @@ typedef struct {
 /* How many of the sizes fit into `available` samples. If none does, `sizes[0]` becomes all of them. */
 size_t sizes_that_fit(size_t *sizes, size_t count, size_t available);
 
+/* Whether predicting runs the nearest-neighbour validation. */
+bool local_validates(const void *state, loam_options options);
+
 loam_status local_predict(loam_context *ctx, const training_set *data, const void *state,
                           const prediction_job *job);
 

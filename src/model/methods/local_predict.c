@@ -115,24 +115,39 @@ static double squared_error(const void *members, size_t sample, size_t response,
     return error * error;
 }
 
-/* Adds a property's rows to the table "validation", and returns the index of the size with the least error.
- * All sizes are judged on the same samples: those, spikes aside, that the smallest size could validate. */
-static size_t choose_size(loam_context *ctx, const team *t, size_t response, const double *validated)
+static property_tally *tally_of(const team *t, size_t response)
 {
-    size_t p = t->properties[response], best = t->size_count - 1, stride = t->size_count * t->property_count;
-    const soil_property *property = &t->data->properties[p];
+    return &t->job->batch->properties[t->job->slots[t->properties[response]]];
+}
+
+/* All sizes are judged on the same samples: those, spikes aside, that the smallest size could validate. */
+static loam_status add_errors(loam_context *ctx, const team *t, size_t response, const double *validated)
+{
+    prediction_batch *batch = t->job->batch;
+    property_tally *tally = tally_of(t, response);
+    if (!tally->size_errors && !(tally->size_errors = POOL_NEW(&batch->memory, double, t->size_count)))
+        return OUT_OF_MEMORY(ctx);
+    for (size_t i = batch->first; i < batch->end; i++) {
+        const double *own = validated + i * t->size_count * t->property_count + response;
+        if (is_spike(t->job, t->properties[response], i) || isnan(*own)) continue;
+        for (size_t s = 0; s < t->size_count; s++)
+            tally->size_errors[s] += squared_error(t, i, response, own[s * t->property_count]);
+        tally->validated++;
+    }
+    return LOAM_OK;
+}
+
+/* Adds a property's rows to the table "validation", and returns the index of the size with the least error.
+ */
+static size_t choose_size(loam_context *ctx, const team *t, size_t response)
+{
+    const soil_property *property = &t->data->properties[t->properties[response]];
+    const property_tally *tally = tally_of(t, response);
     loam_table *table = result_table(t->job->result, "validation");
-    size_t first_row = table_next_row(table), judged = 0;
+    size_t first_row = table_next_row(table), judged = tally->validated, best = t->size_count - 1;
     double least = INFINITY;
     for (size_t s = 0; s < t->size_count; s++) {
-        double squares = 0;
-        judged = 0;
-        for (size_t i = 0; i < t->samples.spectra->count; i++) {
-            const double *own = validated + i * stride + response;
-            if (is_spike(t->job, p, i) || isnan(*own)) continue;
-            squares += squared_error(t, i, response, own[s * t->property_count]);
-            judged++;
-        }
+        double squares = tally->size_errors[s];
         double rmse = judged && isfinite(squares) ? sqrt(squares / (double)judged) : NAN;
         table_put_text(table, first_row + s, "property", property->name);
         table_put_number(table, first_row + s, "k", t->design.threshold > 0 ? NAN : (double)t->sizes[s]);
@@ -212,12 +227,38 @@ static loam_status predict_at(loam_context *ctx, const team *t, size_t s, const 
     return LOAM_OK;
 }
 
+bool local_validates(const void *state, loam_options options)
+{
+    return ((const local_model *)state)->settings.size_count > 1 || option_text(options, "validate-nearest");
+}
+
+/* Fills `validated`, [sample][size][response]: afresh, or as the rehearsal left it. `responses` is space. */
+static loam_status validate_sizes(loam_context *ctx, team *t, size_t *responses, double *validated)
+{
+    prediction_batch *batch = t->job->batch;
+    size_t samples = t->samples.spectra->count,
+           bytes = samples * t->size_count * t->property_count * sizeof *validated;
+    if (batch->pass == PASS_FINAL) {
+        batch->replayed += bytes;
+        return spool_read(ctx, batch->rehearsed, batch->replayed - bytes, bytes, validated);
+    }
+    bool racing = false;
+    TRY(option_switch(ctx, t->job->options, "best-k-only", &racing));
+    for (size_t r = 0; r < t->property_count; r++) responses[r] = r;
+    local_sweep sweep = {t->sizes,  t->size_count,        responses, t->property_count, true,
+                         validated, .nearest = t->nearest};
+    TRY(racing && batch->pass == PASS_ONLY
+            ? race_sizes(ctx, &(size_race){t->search, &sweep, samples, squared_error, t})
+            : local_run(ctx, t->search, &sweep));
+    for (size_t r = 0; r < t->property_count; r++) TRY(add_errors(ctx, t, r, validated));
+    return batch->pass == PASS_REHEARSAL ? spool_append(ctx, batch->rehearsed, validated, bytes) : LOAM_OK;
+}
+
 static loam_status predict_team(loam_context *ctx, team t)
 {
     SCOPED_POOL(scratch);
     TRY(set_up(ctx, &scratch, &t));
-    bool validating = false, racing = false;
-    TRY(option_switch(ctx, t.job->options, "best-k-only", &racing));
+    bool validating = false;
     TRY(option_switch(ctx, t.job->options, "validate-nearest", &validating));
     validating |= t.size_count > 1;
     size_t *responses = POOL_NEW(&scratch, size_t, t.property_count),
@@ -226,15 +267,9 @@ static loam_status predict_team(loam_context *ctx, team t)
         validating ? POOL_NEW(&scratch, double, t.samples.spectra->count *t.size_count *t.property_count)
                    : NULL;
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    if (validating) {
-        for (size_t r = 0; r < t.property_count; r++) responses[r] = r;
-        local_sweep sweep = {t.sizes, t.size_count, responses,           t.property_count,
-                             true,    validated,    .nearest = t.nearest};
-        TRY(racing
-                ? race_sizes(ctx, &(size_race){t.search, &sweep, t.samples.spectra->count, squared_error, &t})
-                : local_run(ctx, t.search, &sweep));
-        for (size_t r = 0; r < t.property_count; r++) chosen[r] = choose_size(ctx, &t, r, validated);
-    }
+    if (validating) TRY(validate_sizes(ctx, &t, responses, validated));
+    if (t.job->batch->pass == PASS_REHEARSAL) return LOAM_OK;
+    for (size_t r = 0; validating && r < t.property_count; r++) chosen[r] = choose_size(ctx, &t, r);
     for (size_t s = 0; s < t.size_count; s++) {
         size_t count = 0;
         for (size_t r = 0; r < t.property_count; r++)

@@ -10,7 +10,7 @@ typedef enum { VERDICT_OK, VERDICT_CAUTION, VERDICT_OUTSIDE, VERDICT_RESCAN, VER
 
 static const char *const verdict_names[VERDICT_COUNT] = {"ok", "caution", "outside", "rescan"};
 
-enum { SAMPLES_NAMED = 5 };
+_Static_assert((int)VERDICT_COUNT == (int)VERDICT_KINDS, "a batch counts each verdict");
 
 /* A prediction is `outside` when it leaves the library's range by this share of it. */
 static const double far_beyond = 0.1;
@@ -101,22 +101,26 @@ static verdict worst_verdict(const char *const *names, size_t count)
 loam_status verdicts_note(loam_context *ctx, const prediction_job *job)
 {
     static const char *const advice[VERDICT_COUNT] = {
-        [VERDICT_CAUTION] = "To be read with caution",
-        [VERDICT_OUTSIDE] = "Outside the library, so better sent to the wet laboratory",
-        [VERDICT_RESCAN] = "To be scanned again"};
+        [VERDICT_CAUTION] = "to be read with caution",
+        [VERDICT_OUTSIDE] = "outside the library, so better sent to the wet laboratory",
+        [VERDICT_RESCAN] = "to be scanned again"};
     SCOPED_POOL(scratch);
     const char *const *names =
         loam_table_texts(job->predictions, loam_table_find(job->predictions, "verdict"));
-    const char **ids = POOL_NEW(&scratch, const char *, job->spectra->count);
-    if (!ids) return OUT_OF_MEMORY(ctx);
-    for (verdict v = VERDICT_RESCAN; v > VERDICT_OK; v--) {
-        size_t count = 0;
-        for (size_t sample = 0; sample < job->spectra->count; sample++)
-            if (worst_verdict(names + sample * job->rows_per_sample, job->rows_per_sample) == v)
-                ids[count++] = job->spectra->ids[sample];
-        if (count)
-            note(ctx, "%s (%zu of %zu): %s.", advice[v], count, job->spectra->count,
-                 text_list(&scratch, ids, count, SAMPLES_NAMED));
+    prediction_batch *batch = job->batch;
+    for (size_t sample = batch->first; sample < batch->end; sample++) {
+        sample_roll *roll =
+            &batch->verdicts[worst_verdict(names + sample * job->rows_per_sample, job->rows_per_sample)];
+        if (roll->count < SAMPLES_NAMED)
+            roll->ids[roll->count] = pool_text(&batch->memory, job->spectra->ids[sample]);
+        roll->count++;
+    }
+    if (batch->memory.failed) return OUT_OF_MEMORY(ctx);
+    for (verdict v = VERDICT_RESCAN; batch->is_last && v > VERDICT_OK; v--) {
+        const sample_roll *roll = &batch->verdicts[v];
+        if (roll->count)
+            note(ctx, "%s (%zu of %zu): %s", advice[v], roll->count, batch->samples,
+                 text_list(&scratch, roll->ids, roll->count, SAMPLES_NAMED));
     }
     return LOAM_OK;
 }

@@ -40,23 +40,32 @@ static void note_duplicates(loam_context *ctx, const scan_set *set)
              count, set->tally.ids.names[first->sample], set->tally.ids.names[first->twin_sample]);
 }
 
-loam_status screen_notes(loam_context *ctx, scan_set *set, loam_table *faulty)
+loam_status list_faulty_scans(loam_context *ctx, scan_set *set, size_t first, size_t end, loam_table *table)
 {
+    SCOPED_POOL(scratch);
+    for (size_t sample = first, sound; sample < end; sample++) {
+        TRY(scan_set_judge(ctx, set, sample, &sound));
+        for (size_t i = 0; i < set->tally.samples[sample].scans; i++)
+            if (set->judged[i].fault)
+                put_faulty_scan(table, set, sample, i, sound, fault_reason(&scratch, &set->judged[i], sound));
+    }
+    return scratch.failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+}
+
+loam_status screen_notes(loam_context *ctx, scan_set *set)
+{
+    SCOPED_POOL(scratch);
     note_replicates(ctx, &set->tally);
     size_t left_out = 0;
     for (size_t sample = 0; sample < set->tally.ids.count; sample++) {
-        size_t sound, scans = set->tally.samples[sample].scans;
-        if (scans == 1 && !faulty) continue;
-        SCOPED_POOL(scratch);
-        TRY(scan_set_judge(ctx, set, sample, &sound));
-        for (size_t i = 0; i < scans; i++) {
-            if (!set->judged[i].fault) continue;
+        size_t sound = 0, scans = set->tally.samples[sample].scans;
+        if (scans > 1) TRY(scan_set_judge(ctx, set, sample, &sound));
+        for (size_t i = 0; sound && i < scans; i++) {
+            if (!set->judged[i].fault || left_out++ >= MOST_NAMED) continue;
             const char *reason = fault_reason(&scratch, &set->judged[i], sound);
             if (!reason) return OUT_OF_MEMORY(ctx);
-            if (faulty) put_faulty_scan(faulty, set, sample, i, sound, reason);
-            if (sound && left_out++ < MOST_NAMED)
-                note(ctx, "left out scan %zu of '%s' (%s), which %s", i + 1, set->tally.ids.names[sample],
-                     set->judged[i].origin, reason);
+            note(ctx, "left out scan %zu of '%s' (%s), which %s", i + 1, set->tally.ids.names[sample],
+                 set->judged[i].origin, reason);
         }
     }
     if (left_out > MOST_NAMED)
@@ -106,14 +115,14 @@ static loam_status average_sample(loam_context *ctx, scan_set *set, size_t sampl
     return sound ? LOAM_OK : flaw_row(ctx, means, row, best, scans);
 }
 
-loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const size_t *samples, size_t first,
-                           size_t count, loam_spectra **out)
+loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const size_t *samples, size_t count,
+                           loam_spectra **out)
 {
     SCOPED_POOL(scratch);
     double *space = POOL_NEW(&scratch, double, set->grid.bands);
     if (!space || !(*out = spectra_new(owner, &set->grid, count))) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < count; row++)
-        TRY(average_sample(ctx, set, samples ? samples[row] : first + row, space, *out, row));
+        TRY(average_sample(ctx, set, samples ? samples[row] : row, space, *out, row));
     return LOAM_OK;
 }
 
@@ -123,6 +132,6 @@ loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
     SCOPED_POOL(scratch);
     scan_set *set;
     TRY(scan_set_read(ctx, &scratch, source, request, options, &set));
-    TRY(screen_notes(ctx, set, NULL));
-    return screened_means(ctx, owner, set, NULL, 0, set->tally.ids.count, out);
+    TRY(screen_notes(ctx, set));
+    return screened_means(ctx, owner, set, NULL, set->tally.ids.count, out);
 }
