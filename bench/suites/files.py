@@ -1,4 +1,4 @@
-"""Reading and writing beside data.table and opusreader2, from files in the page cache."""
+"""Reading and writing beside data.table and opusreader2: CPU time on one core, from the page cache."""
 
 import itertools
 import shutil
@@ -41,21 +41,19 @@ def tables(folder: Path) -> None:
         ]
     )
     cases = [
-        ("LUCAS, 14 MB", LUCAS, 1),
-        ("200 MB, 6 digits", large, 1),
-        ("200 MB, 6 digits", large, 2),
-        ("100 MB, 17 digits", repeated(full, folder / "digits.csv", 100), 1),
+        ("LUCAS, 14 MB", LUCAS),
+        ("200 MB, 6 digits", large),
+        ("100 MB, 17 digits", repeated(full, folder / "digits.csv", 100)),
     ]
     lines = []
-    for name, table, threads in cases:
-        arguments = [table, folder / "out.csv", threads]
+    for name, table in cases:
+        arguments = [table, folder / "out.csv"]
         ours = timed([BUILD / "bench" / "time_files", *arguments]).output.split()
-        theirs = timed(["Rscript", PEERS / "tables.R", *arguments], threads).output.split()
+        theirs = timed(["Rscript", PEERS / "tables.R", *arguments]).output.split()
         pairs = [(float(their), float(our)) for their, our in zip(theirs, ours, strict=True)]
-        lines.append([name, threads, *(cell for their, our in pairs for cell in (their, our, their / our))])
+        lines.append([name, *(cell for their, our in pairs for cell in (their, our, their / our))])
     header = [
         "Table",
-        "Threads",
         "fread, s",
         "Ours, s",
         "Times faster",
@@ -77,7 +75,7 @@ def opus_line(folder: Path, name: str, originals: Sequence[Path], has_peer: bool
     for number in range(OPUS_FILES):
         (scans / f"soil_{number // 4}.{number % 4}").hardlink_to(copies[number % len(copies)])
     command = [PROGRAM, "read", scans, "--threads", 1, "-o", folder / "out.csv"]
-    ours = timed(command, repeats=3).wall
+    ours = timed(command, repeats=3).cpu
     theirs = (
         OPUS_FILES * float(timed(["Rscript", PEERS / "opus.R", scans, PEER_FILES]).output)
         if has_peer

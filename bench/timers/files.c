@@ -1,4 +1,4 @@
-/* Prints the quickest of three times, in seconds, to read a table into memory and to write it again. */
+/* Prints the least of three CPU times, in seconds, to read a table and to write it again, on one thread. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ enum { REPEATS = 3, DIGITS = 9 };
 static double now(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
@@ -36,13 +36,13 @@ static loam_status time_once(loam_context *ctx, const char *input, const char *o
 
 int main(int count, char **words)
 {
-    if (count != 4) {
-        fputs("usage: time_files TABLE OUTPUT THREADS\n", stderr);
+    if (count != 3) {
+        fputs("usage: time_files TABLE OUTPUT\n", stderr);
         return EXIT_FAILURE;
     }
     loam_context *ctx = loam_context_new();
     if (!ctx) return EXIT_FAILURE;
-    loam_context_set_threads(ctx, strtoul(words[3], NULL, 10));
+    loam_context_set_threads(ctx, 1);
     double seconds[2] = {INFINITY, INFINITY};
     loam_status status = LOAM_OK;
     for (int i = 0; i < REPEATS && status == LOAM_OK; i++)
