@@ -11,8 +11,8 @@ GRID = "1100:2486:14"
 DISTINCT = 1000
 RUNS = {
     "--method pls": [1_000, 10_000, 100_000, 1_000_000],
-    "--method auto": [1_000, 10_000, 100_000],
-    "--method local --k 40,60": [1_000, 10_000, 100_000],
+    "--method auto": [1_000, 100_000],
+    "--method local --k 40,60": [1_000, 100_000],
 }
 
 
@@ -29,6 +29,13 @@ def write_scans(path: Path, count: int) -> None:
             file.write(f"soil_{sample:07},{lines[sample % DISTINCT]}{scan:07}\n")
 
 
+def measure(folder: Path, *words: object) -> list[float]:
+    """CPU seconds and peak MB. A child of Python would start with Python's own peak, so GNU time starts it."""
+    peak = folder / "peak.txt"
+    run = timed(["/usr/bin/time", "-f", "%M", "-o", peak, PROGRAM, *words, "--threads", 1])
+    return [run.cpu, int(peak.read_text()) / 1024]
+
+
 def run(folder: Path) -> None:
     scans, model, rows = folder / "scans.csv", folder / "model.loam", []
     library = [DATA / "library.csv.gz", "--lab", DATA / "lab.csv", "--axis", "nm", "--signal", "absorbance"]
@@ -37,8 +44,7 @@ def run(folder: Path) -> None:
         timed([PROGRAM, "train", *library, "--property", "carbon_pct", *steps, *recipe.split(), "-o", model])
         for count in counts:
             write_scans(scans, count)
-            command = [PROGRAM, "predict", model, scans, "--threads", 1, "-o", folder / "out.csv"]
-            streamed = timed(command)
-            whole = timed([*command, "--at-once", count]).peak_mb if count <= 100_000 else ""
-            rows.append([f"`{recipe}`", f"{count:,}", streamed.cpu, streamed.peak_mb, whole])
-    print_table("predict on one core", ["Model", "Scans", "CPU s", "Peak MB", "In one piece, MB"], rows)
+            words = ["predict", model, scans, "-o", folder / "out.csv"]
+            whole = measure(folder, *words, "--at-once", count) if count <= 100_000 else ["", ""]
+            rows.append([f"`{recipe}`", f"{count:,}", *measure(folder, *words), *whole])
+    print_table("predict on one core", ["Model", "Scans", "CPU s", "Peak MB", "In one piece: s", "MB"], rows)

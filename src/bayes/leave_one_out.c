@@ -111,7 +111,7 @@ static loam_status estimate_block(loam_context *ctx, void *shared, size_t index,
 loam_status loo_estimate(loam_context *ctx, const regression *data, const posterior *fit, loo_record *out)
 {
     loo_job job = {.data = data, .fit = fit, .records = out};
-    return parallel_for(ctx, "leaving one out", (data->rows + BLOCK - 1) / BLOCK, estimate_block, &job);
+    return parallel_for(ctx, "Leaving one out", (data->rows + BLOCK - 1) / BLOCK, estimate_block, &job);
 }
 
 static void copy_without(const double *from, size_t rows, size_t width, size_t row, double *to)
@@ -158,5 +158,5 @@ loam_status loo_refit(loam_context *ctx, const regression *data, const sampling_
     loo_job job = {.data = data, .plan = plan, .doubtful = doubtful, .records = records};
     for (size_t row = 0; row < data->rows; row++)
         if (records[row * data->parts].pareto_k > TRUSTED_PARETO_K) doubtful[count++] = row;
-    return parallel_for(ctx, "refitting", count, refit_row, &job);
+    return parallel_for(ctx, "Refitting", count, refit_row, &job);
 }

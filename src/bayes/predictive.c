@@ -102,7 +102,7 @@ loam_status predictive_draws(loam_context *ctx, const posterior *fit, size_t see
     if (memory.failed) return OUT_OF_MEMORY(ctx);
     random_stream random = random_start(seed, PREDICTIVE_STREAM);
     for (size_t i = 0; i < attempts; i++) job.attempts[i] = random_attempt(&random);
-    return parallel_for(ctx, "predicting", (count + BLOCK - 1) / BLOCK, draw_block, &job);
+    return parallel_for(ctx, "Predicting", (count + BLOCK - 1) / BLOCK, draw_block, &job);
 }
 
 /* Moves the values below the pivot (or, with `inclusive`, up to it) to the front, and counts them. */

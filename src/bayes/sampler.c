@@ -56,7 +56,7 @@ loam_status sample_posterior(loam_context *ctx, pool *owner, const regression *d
             columns[j * step + row] = data->x[row * predictors + j] - centre[j];
         columns[predictors * step + row] = 1;
     }
-    TRY(parallel_for(ctx, "sampling", plan->chains, run_chain, &job));
+    TRY(parallel_for(ctx, "Sampling", plan->chains, run_chain, &job));
     if (acceptance) *acceptance = mean_of(job.acceptance, plan->chains);
     *out = job.fit;
     return LOAM_OK;
@@ -74,7 +74,7 @@ loam_status sample_until_converged(loam_context *ctx, pool *owner, const regress
         convergence worst = worst_convergence(*each, variables);
         if (retries == 0 || has_converged(worst)) return LOAM_OK;
         note(ctx,
-             "R-hat is %.3f and the least effective sample size %.0f; sampling again for four times as long.",
+             "R-hat is %.3f and the least effective sample size %.0f; sampling again for four times as long",
              worst.rhat, fmin(worst.ess_bulk, worst.ess_tail));
         plan->thinning *= 4;
         plan->warmup *= 4;

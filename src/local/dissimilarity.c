@@ -65,7 +65,7 @@ loam_status distance_fit(loam_context *ctx, distance measure, const distance_lib
     matrix_column_moments(spectra->values, spectra->count, bands, mean, sd);
     for (size_t j = 0; sd && j < bands; j++) varying += sd[j] > 0;
     if (measure.kind == DISTANCE_MOVING_CORRELATION && measure.size > varying)
-        note(ctx, "The window of %zu is wider than the %zu bands that vary, so whole spectra are correlated.",
+        note(ctx, "the window of %zu is wider than the %zu bands that vary, so whole spectra are correlated",
              measure.size, varying);
     return LOAM_OK;
 }

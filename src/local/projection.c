@@ -117,7 +117,7 @@ static loam_status choose_count(loam_context *ctx, const distance_library *libra
         least = squares;
         chosen->count = c + 1;
     }
-    note(ctx, "The distance uses %zu component%s, with which nearest neighbours differ least (by %.4g).",
+    note(ctx, "the distance uses %zu component%s, with which nearest neighbours differ least (by %.4g)",
          chosen->count, plural(chosen->count), components ? sqrt(least / (double)asked) : 0);
     return LOAM_OK;
 }
@@ -134,7 +134,7 @@ loam_status projection_fit(loam_context *ctx, distance measure, const distance_l
                         &found));
     if (measure.size == 0) TRY(choose_count(ctx, library, &found));
     if (found.count < measure.size)
-        note(ctx, "The distance uses %zu component%s, not %zu: the library holds no more.", found.count,
+        note(ctx, "the distance uses %zu component%s, not %zu: the library holds no more", found.count,
              plural(found.count), measure.size);
     size_t bands = library->spectra->grid.bands;
     TRY(shelf_put(ctx, learned, "mean", 1, bands, found.centre));

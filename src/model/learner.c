@@ -9,9 +9,9 @@ void training_note_flaws(loam_context *ctx, const loam_spectra *treated)
     size_t count = 0;
     for (size_t row = 0; treated->flaws && row < treated->count; row++)
         if (treated->flaws[row] && count++ < FLAWS_NAMED)
-            note(ctx, "Library sample %s: %s.", treated->ids[row], treated->flaws[row]);
+            note(ctx, "library sample %s: %s", treated->ids[row], treated->flaws[row]);
     if (count > FLAWS_NAMED)
-        note(ctx, "The steps distrust %zu more library samples. All are kept.", count - FLAWS_NAMED);
+        note(ctx, "the steps distrust %zu more library samples; all are kept", count - FLAWS_NAMED);
 }
 
 loam_status training_fit_steps(loam_context *ctx, pool *owner, const training_set *data, loam_spectra **out)

@@ -85,14 +85,14 @@ static void note_gaps(loam_context *ctx, const model_recipe *recipe, const soil_
     for (size_t row = 0; row < library->spectra->count; row++)
         ungrouped += has_a_value(library, row) && !library->groups[row];
     if (recipe->group && ungrouped)
-        note(ctx, "%zu sample%s no %s; each counts as a group of its own.", ungrouped,
+        note(ctx, "%zu sample%s no %s; each counts as a group of its own", ungrouped,
              ungrouped == 1 ? " has" : "s have", recipe->group);
     for (size_t p = 0; p < library->property_count; p++) {
         size_t gaps = 0;
         for (size_t row = 0; row < library->spectra->count; row++)
             gaps += matched[row] && isnan(library->values[p][row]);
         if (gaps)
-            note(ctx, "%s is missing for %zu sample%s, left out of that property alone.", library->names[p],
+            note(ctx, "%s is missing for %zu sample%s, left out of that property alone", library->names[p],
                  gaps, plural(gaps));
     }
 }
@@ -108,7 +108,7 @@ void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_l
         dropped += gaps > 0 && gaps < library->property_count;
     }
     if (dropped)
-        note(ctx, "This model needs every property, so %zu sample%s with a gap %s left out.", dropped,
+        note(ctx, "this model needs every property, so %zu sample%s with a gap %s left out", dropped,
              plural(dropped), dropped == 1 ? "is" : "are");
 }
 

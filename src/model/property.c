@@ -78,7 +78,7 @@ loam_status property_settle(loam_context *ctx, loam_options options, const doubl
     property->high = is_percentage(property->unit) && greatest <= 100 ? 100 : INFINITY;
     TRY(read_bounds(ctx, options, property));
     if (least < property->low || greatest > property->high)
-        note(ctx, "%s runs from %g to %g in the library, beyond --bounds.", property->name, least, greatest);
+        note(ctx, "%s runs from %g to %g in the library, beyond --bounds", property->name, least, greatest);
 
     int transform;
     TRY(read_transform(ctx, options, &transform));
@@ -92,7 +92,7 @@ loam_status property_settle(loam_context *ctx, loam_options options, const doubl
             transform_name(property->transform), property->name, least);
     if (transform == TRANSFORM_LOG && least == 0) {
         property->offset = isfinite(least_positive) ? least_positive : 1;
-        note(ctx, "%s has zeros, so the logarithm is taken after adding %g, its least positive value.",
+        note(ctx, "%s has zeros, so the logarithm is taken after adding %g, its least positive value",
              property->name, property->offset);
     }
     return LOAM_OK;

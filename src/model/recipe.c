@@ -20,11 +20,11 @@ static const loam_option_info train_options[] = {
     {"property", "A[,B...]", "The columns of the sheet to predict."},
     {"group", "COLUMN", "Samples that share a value here, such as a site, are held out together."},
     {"where", "COLUMN=VALUE", "Use only these rows of the sheet; != leaves rows out. May repeat."},
-    {"method", "NAME",
+    {"method", "auto|local|pls|bayes|line",
      "auto (the default): a blend of several learners, weighted by cross-validation; local: weighted-average "
      "PLS of each sample's neighbours; pls: one global model; bayes: "
      "Bayesian regression; line: least squares on one peak."},
-    {"preset", "NAME", "A published recipe: summerauer2021 or teickner2022. Other options override it."},
+    {"preset", "summerauer2021|teickner2022", "A published recipe. Other options override it."},
     {"steps", "STEPS",
      "The pretreatment, such as resample:4000:600:16,savgol:2:2:17,msc; none; or auto, the default."},
     {"transform", "auto|none|sqrt|log",
@@ -141,7 +141,7 @@ static loam_status infer_method(loam_context *ctx, loam_options given, const lea
         return FAIL(ctx, LOAM_ERROR_USAGE,
                     "--%s does not apply to the default method; add --method with one of %s", foreign,
                     text_list(&scratch, names, count, count));
-    note(ctx, "Using --method %s, as --%s asks for it.", names[0], foreign);
+    note(ctx, "using --method %s, as --%s asks for it", names[0], foreign);
     return LOAM_OK;
 }
 

@@ -242,13 +242,22 @@ static void skip_unconvertible(loam_context *ctx, gridding *job, size_t row)
     source_skip(ctx, job->source);
 }
 
+/* The checks deal with a few inverted scans. A table that is mostly so is in another signal. */
+static bool is_stray(const gridding *job, size_t row)
+{
+    if (!job->surveys || !((job->surveys[row].faults >> FAULT_INVERTED) & 1)) return false;
+    size_t count = job->batch->scans.count, inverted = 0;
+    for (size_t other = 0; other < count; other++) inverted += job->agreements[other] < PLAINLY_UPSIDE_DOWN;
+    return inverted == 1 || 2 * inverted <= count;
+}
+
 static loam_status judge_shape(loam_context *ctx, gridding *job, size_t row)
 {
     gather_tally *tally = &job->tally;
     tally->judged++;
     if (!(job->agreements[row] < LIKELY_UPSIDE_DOWN)) return LOAM_OK;
     loam_status status = refuse_shape(ctx, &job->units, job->batch, row);
-    if (job->agreements[row] < PLAINLY_UPSIDE_DOWN) return status;
+    if (job->agreements[row] < PLAINLY_UPSIDE_DOWN && !is_stray(job, row)) return status;
     if (tally->upside_down++ == 0 && !(tally->upside_down_message = pool_text(job->memory, ctx->error)))
         return OUT_OF_MEMORY(ctx);
     return LOAM_OK;

@@ -13,12 +13,27 @@ loam_axis_unit guess_unit(const spectral_grid *grid)
     return low >= 300 && low <= 360 && high >= 1000 && high <= 2600 ? LOAM_AXIS_NANOMETRE : LOAM_AXIS_UNKNOWN;
 }
 
+/* How many bands come before `position` along the axis, with or without one that lies at it. */
+static size_t bands_before(const spectral_grid *grid, double direction, double position, bool with_equal)
+{
+    size_t before = 0, after = grid->bands;
+    while (before < after) {
+        size_t middle = (before + after) / 2;
+        double ahead = (position - grid->axis[middle]) * direction;
+        if (ahead > 0 || (with_equal && ahead == 0))
+            before = middle + 1;
+        else
+            after = middle;
+    }
+    return before;
+}
+
 void bands_between(const spectral_grid *grid, double low, double high, size_t *first, size_t *end)
 {
-    *first = 0;
-    while (*first < grid->bands && (grid->axis[*first] < low || grid->axis[*first] > high)) ++*first;
-    *end = *first;
-    while (*end < grid->bands && grid->axis[*end] >= low && grid->axis[*end] <= high) ++*end;
+    bool rises = grid->bands < 2 || grid->axis[1] > grid->axis[0];
+    *first = bands_before(grid, rises ? 1 : -1, rises ? low : high, false);
+    *end = bands_before(grid, rises ? 1 : -1, rises ? high : low, true);
+    if (*end <= *first) *first = *end = grid->bands;
 }
 
 double share_covered(const spectral_grid *grid, loam_axis_unit unit, const spectral_grid *wanted)

@@ -71,7 +71,7 @@ def test_draws_are_those_that_info_summarises(tmp_path):
 def test_dirichlet_parts_sum_to_the_whole_in_every_draw(tmp_path):
     options = "--property", "a_pct,b_pct", "--family", "dirichlet"
     model, notes = train(tmp_path, *options, change={(3, 0): 95, (5, 1): ""})
-    assert "sum to 100 or more: s1_003." in notes and "1 sample with a gap" in notes
+    assert "sum to 100 or more: s1_003\n" in notes and "1 sample with a gap" in notes
     assert [row["samples"] for row in info(model)["sampling"]] == [COUNT - 2] * 2
     ids, axis, values, _ = simulated_soils(2, seed=2)
     values[1] += 5 * np.exp(-(((axis - 2900) / 120) ** 2))
@@ -156,7 +156,7 @@ def test_what_cannot_be_fitted_is_named(tmp_path, options, soils, status, words)
 
 def test_a_constant_band_and_more_bands_than_samples(tmp_path):
     model, notes = train(tmp_path, "--steps", "rubberband,bin:100", "--no-refit", count=20)
-    assert "Constant bands are left out: 4000." in notes
+    assert "constant bands are left out: 4000\n" in notes
     facts = info(model)
     assert len(facts["coefficients"]) == 34 and facts["validation"][0]["loo_rmse"] < 2.5
 

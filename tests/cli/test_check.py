@@ -124,7 +124,7 @@ def predict(model, path, ids, values, *options):
     return loamspec("predict", model, write_spectra(path, ids, AXIS, values), *options)
 
 
-@pytest.mark.parametrize("fault", [fault for fault in SPOIL if fault != "inverted"])
+@pytest.mark.parametrize("fault", SPOIL)
 def test_predict_leaves_out_a_bad_replicate(model, tmp_path, fault):
     _, (soil,), _ = soils(1, seed=2)
     good = [again(soil), again(soil)]
@@ -139,6 +139,13 @@ def test_predict_flags_a_sample_without_a_sound_scan(model, tmp_path):
     values[0] = SPOIL["co2"](values[0])
     bad, good = rows(predict(model, tmp_path / "s.csv", ids, values).stdout)
     assert "CO2" in bad["reason"] and bad["prediction"] and bad["verdict"] == "rescan" != good["verdict"]
+
+
+def test_a_table_that_is_upside_down_stops_predict(model, tmp_path):
+    ids, values, _ = soils(9, seed=2)
+    sound = write_spectra(tmp_path / "a.csv", ids[:6], AXIS, values[:6])
+    inverted = write_spectra(tmp_path / "b.csv", ids[6:], AXIS, SPOIL["inverted"](values[6:]))
+    assert "b.csv: 's2_006' has troughs" in loamspec("predict", model, sound, inverted, status=1).stderr
 
 
 @needs_shared

@@ -73,16 +73,15 @@ def test_scans_in_another_signal_are_stopped(tmp_path, model, signal, count):
     assert "new.csv" in done.stderr and "--signal reflectance" in done.stderr and done.stdout == ""
 
 
-def test_one_scan_in_another_signal_is_stopped_but_a_flat_or_noisy_one_is_not(tmp_path, model):
+def test_one_scan_in_another_signal_or_a_flat_or_noisy_one_is_flagged_alone(tmp_path, model):
     values = VALUES.copy()
     values[:5] = np.random.default_rng(1).normal(1, 0.1, values[:5].shape)
     values[5] = 1
     assert len(predictions(model, write_spectra(tmp_path / "a.csv", IDS, AXIS, values))) == len(IDS)
     values[9] = SIGNALS["reflectance"][9]
-    assert (
-        IDS[9]
-        in loamspec("predict", model, write_spectra(tmp_path / "a.csv", IDS, AXIS, values), status=1).stderr
-    )
+    found = rows(loamspec("predict", model, write_spectra(tmp_path / "a.csv", IDS, AXIS, values)).stdout)
+    assert [row["verdict"] == "rescan" for row in found[8:11]] == [False, True, False]
+    assert "another signal" in found[9]["reason"]
 
 
 def test_a_wrong_signal_option_is_stopped(tmp_path, model):

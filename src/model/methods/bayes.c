@@ -103,7 +103,7 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
         }
         for (size_t part = 0; part < fit->parts; part++)
             if (*extrapolated[part] && job->batch->is_last)
-                note(ctx, "%s: an important predictor is outside the library's range in %zu of %zu sample%s.",
+                note(ctx, "%s: an important predictor is outside the library's range in %zu of %zu sample%s",
                      data->properties[fit->first_property + part].name, *extrapolated[part],
                      job->batch->samples, plural(job->batch->samples));
     }

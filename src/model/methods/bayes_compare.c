@@ -70,8 +70,8 @@ static void form_groups(loam_context *ctx, entry *entries, size_t count)
             if (same_samples(own, other)) own->leader = other;
         }
         if (namesake && own->leader == own)
-            note(ctx, "%s has other samples or values of %s than %s, so the two are not compared.",
-                 own->model, property_of(own)->name, namesake->model);
+            note(ctx, "%s has other samples or values of %s than %s, so the two are not compared", own->model,
+                 property_of(own)->name, namesake->model);
         if (own->leader->unit == 1) own->leader->unit = bayes_density_unit(property_of(own));
     }
 }

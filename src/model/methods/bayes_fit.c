@@ -228,7 +228,7 @@ static loam_status learn_bands(loam_context *ctx, const training_set *data, cons
     }
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     if (constant)
-        note(ctx, "Constant bands are left out: %s.", text_list(&scratch, left_out, constant, IDS_NAMED));
+        note(ctx, "constant bands are left out: %s", text_list(&scratch, left_out, constant, IDS_NAMED));
     return LOAM_OK;
 }
 
@@ -265,7 +265,7 @@ static loam_status note_overfull(loam_context *ctx, const training_set *data, co
         if (row - count == fit->row_count || fit->rows[row - count] != row)
             ids[count++] = data->spectra->ids[row];
     if (count)
-        note(ctx, "Left out, as the measured parts sum to %g or more: %s.", fit->span[0],
+        note(ctx, "left out, as the measured parts sum to %g or more: %s", fit->span[0],
              text_list(&scratch, ids, count, IDS_NAMED));
     return LOAM_OK;
 }

@@ -88,7 +88,7 @@ static loam_status fit_property(loam_context *ctx, const training_set *data,
     pls_regression model;
     TRY(pls_regress(ctx, &scratch, &settings->pls, x, modelled, NULL, x.rows, &model));
     if (model.components < settings->pls.components)
-        note(ctx, "%s: the %zu samples support %zu component%s at most.", property->name, x.rows,
+        note(ctx, "%s: the %zu samples support %zu component%s at most", property->name, x.rows,
              model.components, plural(model.components));
     TRY(cross_validate(
         ctx, data, (validation){&settings->pls, x, property, data->values[p], modelled, NULL, predictions},

@@ -43,14 +43,14 @@ static void note_limits(loam_context *ctx, const training_set *data, local_setti
     size_t rows = data->spectra->count, smallest = settings->sizes[0];
     size_t fitting = sizes_that_fit(settings->sizes, settings->size_count, rows);
     if (smallest > rows && settings->threshold == 0)
-        note(ctx, "%s: the library has only %zu samples, fewer than --k, so all of them are used.", name,
+        note(ctx, "%s: the library has only %zu samples, fewer than --k, so all of them are used", name,
              rows);
     else if (fitting < settings->size_count)
-        note(ctx, "%s: sizes of --k from %zu up are dropped, as the library has %zu samples.", name,
+        note(ctx, "%s: sizes of --k from %zu up are dropped, as the library has %zu samples", name,
              settings->sizes[fitting], rows);
     size_t fewest = settings->threshold > 0 ? min_size(settings->least, rows) : settings->sizes[0];
     if (fewest <= settings->fit.pls.components)
-        note(ctx, "%s: %zu neighbours support %zu component%s at most.", name, fewest, fewest - 1,
+        note(ctx, "%s: %zu neighbours support %zu component%s at most", name, fewest, fewest - 1,
              plural(fewest - 1));
 }
 

@@ -66,7 +66,7 @@ static loam_status settle_sizes(loam_context *ctx, pool *owner, team *t)
                     "--k, or with those samples in the library",
                     spikes, t->design.largest);
     if (t->sizes[0] <= spikes)
-        note(ctx, "Sizes of --k up to %zu are dropped: the spikes alone would fill them.", spikes);
+        note(ctx, "sizes of --k up to %zu are dropped: the spikes alone would fill them", spikes);
     for (; t->sizes[0] <= spikes; t->size_count--) t->sizes++;
     return LOAM_OK;
 }
@@ -160,7 +160,7 @@ static size_t choose_size(loam_context *ctx, const team *t, size_t response)
     if (judged == 0)
         note(ctx,
              "%s: no neighbourhood reaches beyond one group, so none was validated and the largest size is "
-             "used.",
+             "used",
              property->name);
     return best;
 }

@@ -15,7 +15,7 @@ static const uint64_t holding_stream = UINT64_MAX;
 static const size_t *groups_to_leave_out(loam_context *ctx, pool *owner, const training_set *data)
 {
     if (data->group_count > 1) return data->groups;
-    note(ctx, "%s: all samples have the same %s, so they are held out one by one.", data->properties[0].name,
+    note(ctx, "%s: all samples have the same %s, so they are held out one by one", data->properties[0].name,
          data->recipe->group);
     size_t *own = POOL_NEW(owner, size_t, data->spectra->count);
     for (size_t row = 0; own && row < data->spectra->count; row++) own[row] = row;

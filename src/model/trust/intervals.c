@@ -141,11 +141,10 @@ loam_status intervals_put(loam_context *ctx, const training_set *data, size_t p,
     double quantile = on_spikes ? quantile_of_spikes(&known, scores, spikes, level)
                                 : conformal_quantile(known.held[SORTED_SCORE], known.count, level);
     if (spikes > 0 && !on_spikes)
-        note(ctx, "%s: checking %g %% intervals takes %.0f spikes, so they were checked on the library only.",
+        note(ctx, "%s: checking %g %% intervals takes %.0f spikes, so they were checked on the library only",
              property->name, 100 * level, ceil(level / (1 - level) - 1e-9));
     if (!on_spikes && !can_vouch(known.count, level))
-        note(ctx,
-             "%s: %zu held-out samples are too few to vouch for %g %% intervals, which are extrapolated.",
+        note(ctx, "%s: %zu held-out samples are too few to vouch for %g %% intervals, which are extrapolated",
              property->name, known.count, 100 * level);
     for (size_t i = 0; i < samples; i++) {
         size_t row = prediction_row(job, i, p);

@@ -136,7 +136,7 @@ const char *fault_reason(pool *owner, const judged_scan *scan, size_t sound_sibl
     case FAULT_FLAT:
         return "is flat, as if the cup were empty";
     case FAULT_INVERTED:
-        return "is upside down, with troughs where soils absorb";
+        return "is upside down, as if in another signal";
     case FAULT_NOISY:
         return pool_printf(owner, "is noisy (%.2g, limit %.2g)", survey->noise, limit);
     case FAULT_CO2:

@@ -88,6 +88,6 @@ loam_status loam_chart_check(loam_context *ctx, const loam_result *checked, loam
     if (status != LOAM_ERROR_INPUT) TRY(adopt_status(ctx, &quiet, status));
     if (status == LOAM_OK && job.seen == job.scans->rows)
         return result_finish(ctx, &scratch, job.result, out);
-    note(ctx, "The scans are not drawn: they came through a pipe, or do not share a range.");
+    note(ctx, "the scans are not drawn: they came through a pipe, or do not share a range");
     return result_finish(ctx, &scratch, result_new(&scratch), out);
 }

@@ -178,7 +178,7 @@ loam_status loam_chart_cores(loam_context *ctx, const loam_result *predicted, co
         table_put_text(table, row, "column", depths[0]);
     }
     if (table_next_row(table) < spectra->count)
-        note(ctx, "%zu of %zu samples lack a core or a depth, and are left out of the profiles.",
+        note(ctx, "%zu of %zu samples lack a core or a depth, and are left out of the profiles",
              spectra->count - table_next_row(table), spectra->count);
     return result_finish(ctx, &scratch, result, out);
 }

@@ -27,8 +27,7 @@ static loam_status fit(loam_context *ctx, const training_set *data)
                 property_back(&data->properties[p],
                               blend_apply(&blends[p], estimates, i, held->novelty[i], &held->spreads[p][i]));
         if (estimates.member_count == 1)
-            note(ctx,
-                 "%s: %zu samples are too few for a blend, which takes %d; one Gaussian process is used.",
+            note(ctx, "%s: %zu samples are too few for a blend, which takes %d; one Gaussian process is used",
                  data->properties[p].name, data->spectra->count, FEWEST_TO_BLEND);
     }
     return LOAM_OK;
