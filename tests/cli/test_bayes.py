@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from peat import ABSORBANCE, LAB, LIBRARY, info, predict, where
-from support import assert_close, column, loamspec, rows, simulated_soils, write_spectra, write_table
+from support import ROOT, assert_close, column, loamspec, rows, simulated_soils, write_spectra, write_table
 
 COUNT = 40
 
@@ -161,6 +161,15 @@ def test_a_constant_band_and_more_bands_than_samples(tmp_path):
     assert len(facts["coefficients"]) == 34 and facts["validation"][0]["loo_rmse"] < 2.5
 
 
+@pytest.mark.parametrize("options", ["carbon_pct", "nitrogen_g_kg --family beta --bounds 0:1000"])
+def test_chains_agree_on_collinear_bands_and_tiny_shares(tmp_path, options):
+    soils = ROOT / "examples" / "nirsoil"
+    quick = "--method bayes --steps snv,bin:40 --thin 1 --draws 500 --no-refit --keep-unconverged"
+    words = f"{quick} --axis nm --signal absorbance --property {options}".split()
+    loamspec("train", soils / "library.csv.gz", "--lab", soils / "lab.csv", *words, "-o", tmp_path / "m.loam")
+    assert info(tmp_path / "m.loam")["validation"][0]["rhat_max"] < 1.2
+
+
 @pytest.mark.parametrize("name", ["peat", "hodgkins2018"])
 def test_every_built_in_result_names_its_training_data(name):
     table = predict(f"builtin:{name}", LIBRARY)
@@ -177,7 +186,7 @@ def test_the_built_in_models_are_not_stale(tmp_path, content):
     """If this fails, run examples/peat/rebuild.py."""
     inputs = LIBRARY, "--lab", LAB, "--property", content, "-o", tmp_path / "fresh.loam"
     kept = "--where", f"exclude_{content}=0"
-    quick = "--preset", "teickner2022", "--thin", 1, "--no-refit", "--keep-unconverged"
+    quick = "--preset", "teickner2022", "--thin", 1, "--draws", 500, "--no-refit", "--keep-unconverged"
     for name, options, tolerance in (
         ("hodgkins2018", ("--method", "line", "--bounds", "0:100", *kept), 1e-9),
         ("peat", quick + (kept if content == "klason_lignin" else ()), 1.5),

@@ -16,6 +16,8 @@ SETS = "training", "vegetation", "peat_hodgkins2014", "peat_redox"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """The tutorial's comparison on short chains. `./run bench peat` checks it at full length, with refits."""
+    if BUILD.name == "sanitize":
+        pytest.skip("22 models take minutes under the sanitizers; test_bayes.py runs the same code there")
     path = tmp_path_factory.mktemp("comparison")
     quick = ["--thin", "1", "--draws", "600", "--no-refit", "--keep-unconverged"]
     environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}

@@ -131,9 +131,10 @@ TEST(a_beta_model_with_a_normal_prior_is_calibrated)
     calibrate((regression){LIKELIHOOD_SHARES, 16, 2, 1, .slope_sd = slope_sd}, 2);
 }
 
+/* With this global scale many slopes reach the slab. */
 TEST(a_gaussian_horseshoe_is_calibrated)
 {
-    calibrate((regression){LIKELIHOOD_GAUSSIAN, 14, 5, 1, .global_scale = 0.1}, 3);
+    calibrate((regression){LIKELIHOOD_GAUSSIAN, 14, 5, 1, .global_scale = 1}, 3);
 }
 
 TEST(a_dirichlet_horseshoe_is_calibrated)

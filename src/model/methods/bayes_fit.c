@@ -13,7 +13,7 @@
 enum { WARMUP = 250, RETRIES = 2, FEWEST_ROWS = 4, IDS_NAMED = 8 };
 
 /* An iteration costs predictors * the lesser of predictors and rows, squared. */
-enum { MOST_PREDICTORS = 5000, MOST_OF_BOTH = 800 };
+enum { MOST_PREDICTORS = 5000, MOST_OF_BOTH = 800, SLOW_COST = 200 * 200 * 200 };
 
 /* The columns of the stored "sampling". */
 enum { ITERATIONS, ACCEPTANCE, SAMPLING_SIZE };
@@ -334,6 +334,10 @@ loam_status bayes_fit_with(loam_context *ctx, const training_set *data, bayes_sa
                     "the steps leave %zu bands, and --method bayes takes at most %d with %zu "
                     "samples; end the steps with bin:WIDTH",
                     bands, treated->count > MOST_OF_BOTH ? MOST_OF_BOTH : MOST_PREDICTORS, treated->count);
+    size_t lesser = min_size(bands, treated->count);
+    if (bands * lesser * lesser > SLOW_COST)
+        note(ctx, "Sampling %zu bands of %zu samples takes minutes or more; wider bins are much quicker.",
+             bands, treated->count);
     TRY(learn_bands(ctx, data, treated));
     TRY(outline(ctx, &scratch, data, &model));
     for (const bayes_fit *fit = model.fits; fit < model.fits + model.fit_count; fit++) {
