@@ -7,7 +7,7 @@
 
 #define REPORT_OPTION                                                                                        \
     {                                                                                                        \
-        "report", "FILE", "Also write a page to read, print or hand over: one HTML file that works offline." \
+        "report", "FILE.html", "Also write a page to read, print or hand over. It works offline." \
     }
 
 const loam_option_info *report_options(void)
@@ -63,8 +63,6 @@ loam_status report_check_options(invocation *call)
     if (path && !(ending && (strcasecmp(ending, ".html") == 0 || strcasecmp(ending, ".htm") == 0)))
         return FAIL(call->ctx, LOAM_ERROR_USAGE,
                     "--report takes the name of an HTML file to write, such as report.html, not '%s'", path);
-    if (path && call->output && strcmp(path, call->output) == 0)
-        return FAIL(call->ctx, LOAM_ERROR_USAGE, "-o and --report both name %s; give each a file", path);
     return LOAM_OK;
 }
 

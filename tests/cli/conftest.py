@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from reports import Reports
 from support import column, loamspec, rows, simulated_soils, write_spectra, write_table
 
 
@@ -35,3 +36,8 @@ def soils(tmp_path):
 
     made.train, made.predict, made.predictions = train, predict, predictions
     return made
+
+
+@pytest.fixture(scope="session")
+def reports(tmp_path_factory):
+    return Reports(tmp_path_factory.mktemp("reports"))

@@ -38,7 +38,7 @@ function checkConclusion(scans, faulty) {
     scans.length === 1 ? "The scan passes the checks" : `All ${whole(scans.length)} scans pass the checks`;
   if (faulty.length)
     headline = `${counted(faulty.length, "scan")} ${faulty.length === 1 ? "is" : "are"} faulty, but every sample has a sound one`;
-  if (lost) headline = `Scan ${whole(lost)} of ${counted(samples, "sample")} again`;
+  if (lost) headline = `${whole(lost)} of ${counted(samples, "sample")} must be scanned again`;
   const lead = `${counted(scans.length, "scan")} of ${counted(samples, "sample")} checked.`;
   return [conclusion(headline, lead), tiles([...counts.keys()], (kind) => counts.get(kind))];
 }

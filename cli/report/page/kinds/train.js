@@ -4,7 +4,7 @@ import { errorConclusion, errorSections, withUnits } from "../parts/errors.js";
 import { section } from "../parts/layout.js";
 import { modelRemark, modelSection } from "../parts/model.js";
 import { coefficientChart } from "../parts/plots.js";
-import { capital, propertyName } from "../parts/words.js";
+import { propertyName } from "../parts/words.js";
 
 export function trainPage() {
   const figures = withUnits(rowsOf("figures"));
@@ -18,7 +18,7 @@ export function trainPage() {
     section(
       "Coefficients by band",
       "Posterior medians with their intervals.",
-      slopes.map((rows) => coefficientChart(rows, capital(propertyName(rows[0])))),
+      slopes.map((rows) => coefficientChart(rows, `Coefficients of ${propertyName(rows[0])}`)),
     ),
     modelSection(name),
   ];

@@ -44,6 +44,7 @@ async function draw(description, plot, save) {
     tooltip: showTip,
   });
   await view.runAsync();
+  performance.mark("chart drawn");
   Object.assign(save, { disabled: false, onclick: () => saveAsSvg(view, description.title) });
 }
 
