@@ -7,7 +7,7 @@
 
 #define REPORT_OPTION                                                                                        \
     {                                                                                                        \
-        "report", "FILE.html", "Also write a page to read, print or hand over. It works offline." \
+        "report", "FILE.html", "Also write a page to read, print or hand over. It works offline."            \
     }
 
 const loam_option_info *report_options(void)

@@ -11,7 +11,8 @@ const loam_option_info *report_predict_options(void);
 const loam_option_info *report_error_options(void); /* Of train and validate. */
 const loam_option_info *report_compare_options(void);
 
-/* Refuses, before any work is done, an option of the page without --report, or a name that is not a page's. */
+/* Refuses, before any work is done, an option of the page without --report, or a name that is not a page's.
+ */
 loam_status report_check_options(invocation *call);
 
 loam_status report_predictions(invocation *call, const loam_model *model, const loam_source *source,

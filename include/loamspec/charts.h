@@ -8,8 +8,8 @@
 #include "model.h"
 
 /** For a result of loam_predict: the new samples on the library's principal components ("map", "variance"),
- *  flagged samples beside the most similar library spectra ("likeness", "curves"), and the library's range
- *  in each treated band with new spectra on it ("domain", "domain-curves"). */
+ *  flagged samples beside the most similar library spectra ("likeness", "curves", "treated-curves"), and the
+ * library's range in each treated band with new spectra on it ("domain", "domain-curves"). */
 LOAM_API loam_status loam_chart_predictions(loam_context *ctx, const loam_model *model,
                                             const loam_result *predicted, loam_result **out);
 

@@ -73,7 +73,7 @@ class Browser:
 
     def cells(self, section):
         """The shown rows of the first table of the section with this title."""
-        script = "return [...arguments[0].querySelector('tbody').rows].map((r) => [...r.cells].map((c) => c.innerText))"
+        script = "return [...arguments[0].querySelector('tbody').querySelectorAll('tr:not(.detail)')].map((r) => [...r.cells].map((c) => c.innerText))"
         return self.run(script, self.titled("section", section))
 
     def choose(self, label, choice):

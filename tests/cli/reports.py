@@ -45,7 +45,7 @@ class Reports:
 
         self.new_ids, _, self.new_values, _ = simulated_soils(30, seed=2)
         self.new_ids[:3] = MARKUP, FOREIGN, FLAT
-        self.new_values[1] += 0.8 * np.exp(-(((self.axis - 2100) / 150) ** 2))
+        self.new_values[1] += 0.8 * np.exp(-(((self.axis - 1300) / 80) ** 2))
         self.new_values[2] = np.random.default_rng(1).normal(1.3, 0.001, self.axis.shape)
         self.new = write_spectra(folder / "new.csv", self.new_ids, self.axis, self.new_values)
 

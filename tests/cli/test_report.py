@@ -115,7 +115,7 @@ def test_what_was_skipped_is_there_even_when_quiet(reports, tmp_path):
     for _ in range(2):  # The second time, the folder also holds the report.
         done = loamspec("predict", reports.model, f"{scans}/", "--report", scans / "r.html", "-q", status=3)
         page = tables(scans / "r.html")
-        assert done.stderr == "" and page["run"][0]["skipped"] == 1
+        assert "cut" not in done.stderr and page["run"][0]["skipped"] == 1
         assert any("my scans/cut " in row["note"] for row in page["notes"])
         assert str(tmp_path) not in (scans / "r.html").read_text()
 

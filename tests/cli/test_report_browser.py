@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(BUILD.name == "sanitize", reason="test_report.py
 MAP = "On the library's principal components"
 EXPECTED = {
     "train": ("The typical error is", "Predicted against measured", "Coverage by group", "Error against k"),
-    "predict": ("of 30 samples can be used", MAP, f"{FLAT} against the most similar"),
+    "predict": ("of 30 samples can be used", MAP, "As scanned", "After pretreatment"),
     "validate": (
         "g/kg for carbon",
         "Residuals by ph",
@@ -30,10 +30,10 @@ EXPECTED = {
     "explore": ("in 120 spectra", "Components 1 and 2", "Mean spectra", "Loadings"),
     "check": ("1 of 30 samples must be scanned again", f"The scans of {FLAT}", "Relief"),
     "peaks": ("58 samples", "The whole spectrum", "Aliphatic peaks"),
-    "bayes": ("for klason lignin", "Residuals by arom15 / (arom15 + arom16)", "Coefficients of"),
-    "one_peak": ("for klason lignin", "Coefficients of"),
+    "bayes": ("for Klason lignin", "Residuals by arom15 / (arom15 + arom16)", "Coefficients of"),
+    "one_peak": ("for Klason lignin", "Coefficients of"),
     "compare": (
-        "leads for klason lignin",
+        "leads for Klason lignin",
         "Difference from the best",
         "Predictions of the new",
         "Coefficients",
@@ -113,7 +113,8 @@ def test_hovering_names_the_sample_as_text(browser, reports):
 
 def test_choosing_another_sample(browser, reports):
     browser.open(reports.predict).choose("Sample", f"{FOREIGN} (outside)")
-    assert len(browser.marks(f"{FOREIGN} against", "line")) == 5
+    assert len(browser.marks("As scanned", "line")) == 5
+    assert "unlike the library" in browser.texts("p", browser.titled("section", "Flagged spectra"))[-1]
 
 
 def test_wavenumbers_fall_and_axes_have_units(browser, reports):
@@ -143,6 +144,7 @@ def test_on_paper_every_sample_is_listed(browser, reports, tmp_path):
         ["pdftotext", tmp_path / "r.pdf", "-"], capture_output=True, text=True, check=True
     ).stdout
     assert [name for name in reports.new_ids[1:] if name not in paper] == []
+    assert paper.count("Carbon (g/kg)") > 1  # The head of the table, on each of its sheets.
     assert "Checksum" in paper and "Save as SVG" not in paper
     assert len(browser.cells("Values")) == 25
 

@@ -204,3 +204,31 @@ loam_status intervals_describe(loam_context *ctx, const training_set *data, size
     table_put_number(table, row, "suspects", (double)list_suspects(data, p, &known, result));
     return LOAM_OK;
 }
+
+loam_status intervals_list_held_out(loam_context *ctx, const training_set *data, size_t p, loam_table *table)
+{
+    const soil_property *property = &data->properties[p];
+    calibration known;
+    double level;
+    TRY(read_level(ctx, data->recipe->options, NULL, &level));
+    TRY(get_calibration(ctx, data, p, &known));
+    double quantile = conformal_quantile(known.held[SORTED_SCORE], known.count, level);
+    for (size_t i = 0; i < known.count; i++) {
+        size_t row = table_next_row(table), sample = (size_t)known.held[ROW][i];
+        double measured = data->values[p][sample], prediction = known.held[PREDICTION][i];
+        table_put_text(table, row, "sample_id", data->spectra->ids[sample]);
+        table_put_text(table, row, "property", property->name);
+        table_put_number(table, row, "measured", measured);
+        table_put_number(table, row, "prediction", prediction);
+        if (!(known.held[SCORE][i] > 0)) continue;
+        /* The score is the error over its expected size, which gives that size back. */
+        double estimate = property_estimate(property, prediction);
+        double reach =
+            fabs(property_forward(property, measured) - estimate) * quantile / known.held[SCORE][i];
+        table_put_number(table, row, "lower",
+                         property_clamp(property, property_back(property, estimate - reach)));
+        table_put_number(table, row, "upper",
+                         property_clamp(property, property_back(property, estimate + reach)));
+    }
+    return LOAM_OK;
+}

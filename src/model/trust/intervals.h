@@ -16,4 +16,9 @@ loam_status intervals_put(loam_context *ctx, const training_set *data, size_t pr
 loam_status intervals_describe(loam_context *ctx, const training_set *data, size_t property,
                                loam_result *result);
 
+/* Appends a row for each held-out sample: `sample_id`, `property`, `measured`, `prediction`, `lower` and
+ * `upper`. The intervals were sized on these errors, so overall they hold their level by construction. */
+loam_status intervals_list_held_out(loam_context *ctx, const training_set *data, size_t property,
+                                    loam_table *table);
+
 #endif

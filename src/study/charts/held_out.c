@@ -4,6 +4,7 @@
 #include "loamspec/charts.h"
 #include "loamspec/peat.h"
 #include "model/model.h"
+#include "model/trust/intervals.h"
 #include "study/charts/curves.h"
 #include "study/charts/traits.h"
 #include "study/folds.h"
@@ -46,22 +47,25 @@ static loam_status put_sizes(loam_context *ctx, const loam_model *model, loam_re
 static loam_status put_leave_one_out(loam_context *ctx, const loam_model *model, loam_table *table)
 {
     SCOPED_POOL(scratch);
-    const soil_library *library = &model->library;
     loam_result *compared;
     TRY(loam_compare(ctx, &model, (const char *[]){"the model"}, 1, &compared));
-    name_index ids = {.owner = &scratch};
-    pool_adopt(&scratch, compared, pool_object_free);
-    for (size_t row = 0; row < library->spectra->count; row++)
-        name_index_add(&ids, library->spectra->ids[row]);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    if (!pool_adopt(&scratch, compared, pool_object_free)) return OUT_OF_MEMORY(ctx);
     const loam_table *left_out = loam_result_find(compared, "pointwise");
-    const char *const *samples = loam_table_texts(left_out, loam_table_find(left_out, "sample_id"));
     const double *means = loam_table_numbers(left_out, loam_table_find(left_out, "loo_mean"));
     for (size_t row = 0; row < left_out->rows; row++) {
         copy_columns(left_out, row, (const char *[]){"sample_id", "property", "measured", NULL}, table, row);
         table_put_number(table, row, "prediction", means[row]);
-        table_put_text(table, row, "group", library->groups[name_index_find(&ids, samples[row])]);
     }
+    return LOAM_OK;
+}
+
+/* In the order of the model's properties. */
+static loam_status put_calibration(loam_context *ctx, const loam_model *model, loam_table *table)
+{
+    for (size_t slot = 0; slot < model->library.property_count; slot++)
+        for (const model_part *part = model->parts; part < model->parts + model->part_count; part++)
+            for (size_t p = 0; p < part->data.property_count; p++)
+                if (part->slots[p] == slot) TRY(intervals_list_held_out(ctx, &part->data, p, table));
     return LOAM_OK;
 }
 
@@ -89,7 +93,7 @@ static loam_status cross_validate(loam_context *ctx, const loam_model *model, lo
         TRY(trial_predict(ctx, &run, fitted,
                           &(trial){.samples = &samples,
                                    .scored = samples.spectra->count,
-                                   .groups = samples.groups,
+
                                    .place = "the report's validation"}));
     }
     return LOAM_OK;
@@ -97,10 +101,26 @@ static loam_status cross_validate(loam_context *ctx, const loam_model *model, lo
 
 static loam_status put_held_out(loam_context *ctx, const loam_model *model, loam_table *table)
 {
+    const learner *method = model->recipe.method;
+    if (!method->has_own_intervals) return put_calibration(ctx, model, table);
     loam_context quiet;
     context_quiet(ctx, &quiet);
-    bool bayesian = model->recipe.method == &bayes_learner;
-    return adopt_status(ctx, &quiet, (bayesian ? put_leave_one_out : cross_validate)(&quiet, model, table));
+    return adopt_status(
+        ctx, &quiet, (method == &bayes_learner ? put_leave_one_out : cross_validate)(&quiet, model, table));
+}
+
+static loam_status put_groups(loam_context *ctx, const soil_library *library, loam_table *held_out,
+                              loam_table *figures)
+{
+    SCOPED_POOL(scratch);
+    name_index ids = {.owner = &scratch};
+    for (size_t row = 0; row < library->spectra->count; row++)
+        name_index_add(&ids, library->spectra->ids[row]);
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    const char *const *samples = loam_table_texts(held_out, loam_table_find(held_out, "sample_id"));
+    for (size_t row = 0; row < held_out->rows; row++)
+        table_put_text(held_out, row, "group", library->groups[name_index_find(&ids, samples[row])]);
+    return summarise_by(ctx, held_out, (const char *[]){"property", "group", NULL}, false, figures);
 }
 
 loam_status loam_chart_training(loam_context *ctx, const loam_model *model, const loam_source *source,
@@ -115,8 +135,7 @@ loam_status loam_chart_training(loam_context *ctx, const loam_model *model, cons
     TRY(summarise_by(ctx, held_out, (const char *[]){"property", NULL}, false,
                      result_table(result, "figures")));
     if (model->recipe.group)
-        TRY(summarise_by(ctx, held_out, (const char *[]){"property", "group", NULL}, false,
-                         result_table(result, "by-group")));
+        TRY(put_groups(ctx, &model->library, held_out, result_table(result, "by-group")));
     if (model->recipe.method == &local_learner) TRY(put_sizes(ctx, model, result));
     library_inputs inputs = trait_inputs(source, sheets, sheet_count, columns);
     TRY(put_traits(ctx, model->library.spectra, &inputs, result));

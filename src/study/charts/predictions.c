@@ -28,7 +28,8 @@ static loam_status treat_both(loam_context *ctx, pool *owner, const loam_model *
     shelf learned = {.store = store_new(owner)};
     if (!learned.store) return OUT_OF_MEMORY(ctx);
     both->chain = option_text(model->recipe.options, "steps");
-    if (!both->chain) both->chain = default_steps(&both->library->grid);
+    /* A blend has several chains, so it is drawn with the usual one. */
+    if (!both->chain || strcmp(both->chain, "auto") == 0) both->chain = default_steps(&both->library->grid);
     TRY(steps_parse(ctx, owner, both->chain, &chain));
     TRY(steps_fit(ctx, owner, chain, &learned, both->library, &both->treated_library));
     return steps_apply(ctx, owner, chain, &learned, both->samples, &both->treated_samples);
@@ -69,20 +70,28 @@ static loam_status find_similar(loam_context *ctx, const comparison *both, size_
     return neighbours_find(ctx, from, 0, count, to, wanted, out);
 }
 
+static void put_both_curves(loam_result *result, const char *set, const loam_spectra *scanned,
+                            const loam_spectra *treated, size_t row)
+{
+    put_curve(result_table(result, "curves"), set, scanned, row, CURVE_POINTS);
+    put_curve(result_table(result, "treated-curves"), set, treated, row, CURVE_POINTS);
+}
+
 static loam_status put_likeness(loam_context *ctx, const comparison *both, loam_result *result)
 {
     size_t count = min_size(both->flagged, FLAGGED_SHOWN);
     size_t wanted = min_size(both->library->count, SIMILAR_SHOWN);
     neighbour similar[FLAGGED_SHOWN * SIMILAR_SHOWN];
-    loam_table *likeness = result_table(result, "likeness"), *curves = result_table(result, "curves");
+    loam_table *likeness = result_table(result, "likeness");
     if (count) TRY(find_similar(ctx, both, count, wanted, similar));
     for (size_t i = 0; i < count * wanted; i++) {
         size_t sample = both->order[i / wanted], earlier = 0;
         table_put_text(likeness, i, "sample_id", both->samples->ids[sample]);
         table_put_text(likeness, i, "neighbour_id", both->library->ids[similar[i].row]);
-        if (i % wanted == 0) put_curve(curves, "new", both->samples, sample, CURVE_POINTS);
+        if (i % wanted == 0) put_both_curves(result, "new", both->samples, both->treated_samples, sample);
         while (similar[earlier].row != similar[i].row) earlier++;
-        if (earlier == i) put_curve(curves, "library", both->library, similar[i].row, CURVE_POINTS);
+        if (earlier == i)
+            put_both_curves(result, "library", both->library, both->treated_library, similar[i].row);
     }
     return LOAM_OK;
 }

@@ -83,7 +83,7 @@ function figureChart({ key, title, axis }, scans) {
     kinds: SCAN_KINDS.filter(({ name }) => points.some((point) => point.kind === name)),
     layers: [
       { mark: "point", size: 24, rows: rowsWhere(points, "kind", "sound scan") },
-      { mark: "point", size: 80, opacity: 0.9, rows: rowsWhere(points, "kind", "faulty scan") },
+      { mark: "point", size: 50, opacity: 0.9, rows: rowsWhere(points, "kind", "faulty scan") },
     ],
   });
 }

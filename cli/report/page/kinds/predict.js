@@ -1,6 +1,6 @@
 // The page of `predict`: what to do with each sample, and the evidence for it.
 import { chart } from "../parts/chart.js";
-import { BLUE, GREY, RED, VERDICTS, verdictRank } from "../parts/colours.js";
+import { GREY, RED, VERDICTS, verdictRank } from "../parts/colours.js";
 import {
   columnsOf,
   distinct,
@@ -22,7 +22,7 @@ import {
   section,
   tiles,
 } from "../parts/layout.js";
-import { modelRemark, modelSection } from "../parts/model.js";
+import { modelRemark, modelSection, modelTable } from "../parts/model.js";
 import { bandAxis, componentAxis, curveRows, mapPoint, signalAxis } from "../parts/plots.js";
 import { table } from "../parts/table.js";
 import {
@@ -42,43 +42,47 @@ import {
 const PROPERTIES_ABREAST = 3;
 const LIBRARY_KIND = { name: "library", colour: GREY };
 
-/** A sample's worst verdict among these of its predictions, and their reasons. */
+/** Each finding once, the gravest first. Properties that share one may differ in its figures, which are then left out. */
+function reasonsOf(predictions) {
+  const findings = predictions
+    .filter((row) => row.verdict !== "ok")
+    .sort((a, b) => verdictRank(b.verdict) - verdictRank(a.verdict))
+    .flatMap((row) =>
+      row.reason.split("; ").map((words) => ({ row, words, gist: words.replace(/ \(.*\)$/, "") })),
+    );
+  const sentences = [...groupBy(findings, "gist")].map(([gist, same]) => {
+    const words = same.every((finding) => finding.words === same[0].words) ? same[0].words : gist;
+    const names =
+      same.length < predictions.length ? `${same.map(({ row }) => propertyName(row)).join(", ")}: ` : "";
+    return `${capital(names + words)}.`;
+  });
+  return sentences.join(" ") || null;
+}
+
+/** A sample's worst verdict among these of its predictions, and why. */
 function judge(predictions) {
   const worst = Math.max(...predictions.map((row) => verdictRank(row.verdict)));
-  const reasonOf = (row) => (row.verdict === "ok" ? "" : row.reason);
-  const reasons = groupBy(
-    predictions.map((row) => ({ row, reason: reasonOf(row) })),
-    "reason",
-  );
-  const told = [...reasons].map(([reason, sharing]) => {
-    const names = sharing.length < predictions.length && sharing.map(({ row }) => propertyName(row));
-    return reason && (names ? `${names.join(", ")}: ${reason}` : reason);
-  });
   return {
     sample_id: predictions[0].sample_id,
-    verdict: VERDICTS[worst]?.name,
-    reason: told.filter(Boolean).map(capital).join(". ") || null,
+    verdict: VERDICTS[worst].name,
+    reason: reasonsOf(predictions),
   };
 }
 
 function predictConclusion(samples, properties) {
   const count = (name) => rowsWhere(samples, "verdict", name).length;
   const [total, sound] = [samples.length, count("ok")];
-  const judged = samples.some((sample) => sample.verdict);
+
   let headline = `${whole(sound)} of ${counted(total, "sample")} can be used as predicted`;
   if (sound === total)
     headline = `${total === 1 ? "The sample" : `All ${whole(total)} samples`} can be used as predicted`;
   if (sound === 0)
     headline = total === 1 ? "The sample needs attention" : `All ${whole(total)} samples need attention`;
-  if (!judged) headline = `${counted(total, "sample")} predicted`;
+
   const lead = `${capital(listed(properties.map(propertyName)))}, predicted from spectra with ${inputsOf()[0]}.`;
   return [
-    conclusion(
-      headline,
-      lead,
-      judged && properties.length > 1 && " Each sample counts under its worst verdict.",
-    ),
-    judged && tiles(VERDICTS, (verdict) => count(verdict.name)),
+    conclusion(headline, lead, properties.length > 1 && " Each sample counts under its worst verdict."),
+    tiles(VERDICTS, (verdict) => count(verdict.name)),
     modelRemark(),
   ];
 }
@@ -88,7 +92,7 @@ function valueColumn(property, index) {
   const format = formatFor(rows.map((row) => row.prediction));
   const spanOf = (row) => {
     if (row.basis === "measured") return "measured";
-    return row.lower == null ? "" : `${format(row.lower)} to ${format(row.upper)}`;
+    return `${format(row.lower)} to ${format(row.upper)}`;
   };
   // Intervals of one width keep the values above each other.
   const width = rows.slice(0, 1000).reduce((most, row) => Math.max(most, spanOf(row).length), 0);
@@ -141,23 +145,22 @@ function valueTables(bySample, properties) {
         show: (name) => labelOf(VERDICTS[verdictRank(name)]),
         rank: (row) => -verdictRank(row.verdict),
       },
-      { title: "Reason", key: "reason", style: "prose" },
     ];
-    tables.push(table(rows, columns, { printedWhole: true }));
+    tables.push(table(rows, columns, { printedWhole: true, detail: "reason" }));
   }
   return tables;
 }
 
 function verdictKinds(rows) {
   const seen = new Set(rows.map((row) => row.kind));
-  return [...VERDICTS, { name: "new", colour: BLUE }].filter((kind) => seen.has(kind.name));
+  return VERDICTS.filter((kind) => seen.has(kind.name));
 }
 
 function libraryMap(samples) {
   const sets = groupBy(rowsOf("map"), "set");
   const points = sets.get("new").map((row, i) => {
     const { verdict, reason } = samples[i];
-    return mapPoint(row, verdict ?? "new", distinct([row.sample_id, verdict, reason]).join("\n"));
+    return mapPoint(row, verdict, distinct([row.sample_id, verdict, reason]).join("\n"));
   });
   return chart({
     title: "On the library's principal components",
@@ -182,9 +185,7 @@ function domainChart(byId) {
   const names = new Map(domain.map((row) => [row.position, row.band]));
   const named = domain[0].band != null;
   const place = (row) => (named ? { ...row, x: names.get(row.x) } : row);
-  const curves = curveRows(rowsOf("domain-curves"), (row) => byId.get(row.sample_id).verdict ?? "new").map(
-    place,
-  );
+  const curves = curveRows(rowsOf("domain-curves"), (row) => byId.get(row.sample_id).verdict).map(place);
   const band = domain.map((row) =>
     place({ x: row.position, y: row.least, y2: row.greatest, kind: "library" }),
   );
@@ -204,32 +205,38 @@ function domainChart(byId) {
   });
 }
 
+function likenessChart(title, table, treated, id, neighbours) {
+  const sets = groupBy(rowsOf(table), "set");
+  const others = sets.get("library").filter((row) => neighbours.includes(row.sample_id));
+  return chart({
+    title,
+    height: 230,
+    x: bandAxis(),
+    y: signalAxis(treated),
+    kinds: [
+      { name: "this sample", colour: RED },
+      { name: "similar in the library", colour: "#8c959f" },
+    ],
+    layers: [
+      { mark: "line", colour: "#8c959f", size: 1, rows: curveRows(others) },
+      { mark: "line", colour: RED, size: 1.6, rows: curveRows(rowsWhere(sets.get("new"), "sample_id", id)) },
+    ],
+  });
+}
+
 function flaggedSection(byId) {
   const similar = groupBy(rowsOf("likeness"), "sample_id");
-  const sets = groupBy(rowsOf("curves"), "set");
-  const flagged = [...byId.values()].filter((sample) => verdictRank(sample.verdict) > 0).length;
+  const flagged = [...byId.values()].filter((sample) => sample.verdict !== "ok").length;
   const draw = (id) => {
     const neighbours = similar.get(id).map((row) => row.neighbour_id);
-    const others = sets.get("library").filter((row) => neighbours.includes(row.sample_id));
-    return chart({
-      title: `${id} against the most similar library spectra`,
-      caption: byId.get(id).reason,
-      height: 230,
-      x: bandAxis(),
-      y: signalAxis(),
-      kinds: [
-        { name: "this sample", colour: RED },
-        { name: "library", colour: "#8c959f" },
-      ],
-      layers: [
-        { mark: "line", size: 1.2, rows: curveRows(others, () => "library") },
-        {
-          mark: "line",
-          size: 2,
-          rows: curveRows(rowsWhere(sets.get("new"), "sample_id", id), () => "this sample"),
-        },
-      ],
-    });
+    return [
+      element("p", byId.get(id).reason),
+      chartGrid(
+        likenessChart("As scanned", "curves", false, id, neighbours),
+        rowsOf("domain")[0].band == null &&
+          likenessChart("After pretreatment", "treated-curves", true, id, neighbours),
+      ),
+    ];
   };
   return section(
     "Flagged spectra",
@@ -244,12 +251,12 @@ function profileChart(core, places, predictions) {
     .toSorted((a, b) => a.depth - b.depth)
     .map(({ sample_id, depth }) => {
       const row = predictions.get(sample_id);
-      const interval = row.lower == null ? "" : ` (${number(row.lower)} to ${number(row.upper)})`;
+      const interval = ` (${number(row.lower)} to ${number(row.upper)})`;
       const tip = `${sample_id}\n${amount(row.prediction, row.unit)}${interval}`;
       return {
         x: row.prediction,
         y: depth,
-        kind: row.verdict ?? "new",
+        kind: row.verdict,
         lower: row.lower,
         upper: row.upper,
         tip,
@@ -257,7 +264,7 @@ function profileChart(core, places, predictions) {
     });
   const [any] = predictions.values();
   const unit = places[0].column.match(/[^a-z](mm|cm|m)\W*$/i)?.[1];
-  const spans = points.filter((point) => point.lower != null);
+
   return chart({
     title: `${capital(propertyName(any))} in core ${core}`,
     x: { title: capital(propertyLabel(any)) },
@@ -268,7 +275,7 @@ function profileChart(core, places, predictions) {
         mark: "rule",
         colour: GREY,
         size: 2.5,
-        rows: spans.map((point) => ({ ...point, x: point.lower, x2: point.upper })),
+        rows: points.map((point) => ({ ...point, x: point.lower, x2: point.upper })),
       },
       { mark: "line", colour: "#59636e", size: 1, rows: points.map(({ x, y }) => ({ x, y })) },
       { mark: "point", opacity: 1, size: 60, rows: points },
@@ -308,14 +315,10 @@ export function predictPage() {
   return [
     predictConclusion(samples, properties),
     section("The new samples against the library", null, chartGrid(libraryMap(samples), domainChart(byId))),
-    section(
-      "Values",
-      columnsOf("predictions").includes("lower") && intervals,
-      valueTables(bySample, properties),
-    ),
+    section("Values", intervals, valueTables(bySample, properties)),
     profileSection(),
     flaggedSection(byId),
     section("Error against the size of the neighbourhood", null, chartGrid(sizes)),
-    modelSection(inputsOf()[0]),
+    modelSection(inputsOf()[0], modelTable("held_out"), modelTable("validation")),
   ];
 }

@@ -47,7 +47,7 @@ export function selectPage() {
       { mark: "point", rows: rowsWhere(points, "kind", "not chosen") },
       {
         mark: "point",
-        size: 100,
+        size: 80,
         opacity: 0.95,
         rows: points.filter((point) => point.kind !== "not chosen"),
       },

@@ -123,5 +123,5 @@ function regionalPage() {
 export function validatePage() {
   if (rowsOf("strategies").length) return regionalPage();
   const figures = withUnits(rowsOf("figures"));
-  return [errorConclusion(figures, schemeInWords()), errorSections(figures, peaksMatter())];
+  return [errorConclusion(figures, schemeInWords()), errorSections(figures, { peaksMatter: peaksMatter() })];
 }

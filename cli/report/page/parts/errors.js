@@ -2,7 +2,7 @@
 import { chart } from "./chart.js";
 import { BLUE, GREY, INK, MOST_SERIES, seriesKinds } from "./colours.js";
 import { columnsOf, distinct, groupBy, indexBy, intervalLevel, optionOf, rowsOf, rowsWhere } from "./data.js";
-import { chartGrid, chooser, conclusion, section } from "./layout.js";
+import { aside, chartGrid, chooser, conclusion, section } from "./layout.js";
 import { agreement, colouredPoints, dottedLines, guide } from "./plots.js";
 import { table } from "./table.js";
 import {
@@ -20,11 +20,11 @@ import {
   withUnit,
 } from "./words.js";
 
-const MOST_GROUPS_DRAWN = 50;
+const MOST_GROUPS_DRAWN = 25;
 const PEAK_SHARE = "arom15_share";
 
-// A row's errors share its RMSE's decimals, since rows may differ in their units.
-const likeRmse = (value, row) => formatFor([row.rmse])(value);
+// Rows may differ in their units, so errors take the decimals of their own RMSE, or of their property's.
+const likeRmse = (value, row) => formatFor([row.overall ?? row.rmse])(value);
 
 export const FIGURE_COLUMNS = [
   { title: "Samples", key: "n" },
@@ -43,19 +43,23 @@ export const FIGURES_EXPLAINED =
 /** The rows of a table of figures, each with its property's unit and label. */
 export function withUnits(rows) {
   const units = indexBy([...rowsOf("held-out"), ...rowsOf("model/properties")], "property");
-  return rows.map((row) => {
-    const unit = units.get(row.property)?.unit;
-    return { ...row, unit, label: propertyLabel({ ...row, unit }) };
-  });
+  const named = new Map(
+    [...units].map(([property, row]) => [property, { unit: row.unit, label: propertyLabel(row) }]),
+  );
+  return rows.map((row) => ({ ...row, ...named.get(row.property) }));
 }
 
 /** The headline names the first few properties' errors. */
-export function errorConclusion(figures, ...lead) {
+export function errorConclusion(figures, lead, sizedOnThese = false) {
   const errors = figures.map((row) => `${amount(row.rmse, row.unit)} for ${propertyName(row)}`);
   const shares = figures.map((row) => row.coverage).filter(Number.isFinite);
   const range = distinct([Math.min(...shares), Math.max(...shares)].map(wholePercent)).join(" to ");
   const held = ` The ${percent(intervalLevel())} intervals held ${range} of the measured values.`;
-  return conclusion(`The typical error is ${listed(errors, 3)}`, lead, shares.length > 0 && held);
+  return conclusion(
+    `The typical error is ${listed(errors, 3)}`,
+    lead,
+    shares.length > 0 && !sizedOnThese && held,
+  );
 }
 
 function heldOutTip(row) {
@@ -74,7 +78,10 @@ export function measuredChart(rows, title = "Predicted against measured") {
   const label = propertyLabel(rows[0]);
   const { x, y, diagonal } = agreement(points, `Measured ${label}`, `Predicted ${label}`);
   const { layers, ...colours } = colouredPoints(points);
-  return chart({ title, x, y, ...colours, layers: [diagonal, ...layers] });
+  const suspects = indexBy(rowsWhere(rowsOf("model/suspects"), "property", rows[0].property), "sample_id");
+  const rings = { mark: "ring", colour: INK, rows: points.filter((_, i) => suspects.has(rows[i].sample_id)) };
+  const caption = suspects.size > 0 && "A ring marks a laboratory value that may be wrong.";
+  return chart({ title, caption, x, y, ...colours, layers: [diagonal, ...layers, rings] });
 }
 
 /** What residuals can be coloured by, the user's own columns first. */
@@ -108,12 +115,18 @@ export function byTrait(draw, peaksMatter) {
   const names = traitNames();
   if (!names.length) return draw(null);
   const choices = optionOf("colour-by") || peaksMatter ? [...names, null] : [null, ...names];
-  return chooser("Colour residuals by", choices, draw, (name) => (name ? traitLabel(name) : "(default)"));
+  return chooser("Colour residuals by", choices, draw, (name) =>
+    name
+      ? traitLabel(name)
+      : rowsOf("held-out")[0]?.group || rowsOf("strategies").length
+        ? "group"
+        : "nothing",
+  );
 }
 
-/** Of very many groups, those with the largest errors. */
+/** Of very many groups, the first. */
 function groupCharts(rows, allFigures) {
-  const figures = allFigures.toSorted((a, b) => b.rmse - a.rmse).slice(0, MOST_GROUPS_DRAWN);
+  const figures = allFigures.slice(0, MOST_GROUPS_DRAWN);
   if (figures.length < 2) return null;
   const groups = indexBy(figures, "group");
   const y = { type: "band", domain: [...groups.keys()] };
@@ -156,7 +169,7 @@ function coverageChart(title, y, points) {
   if (!points.length) return null;
   return chart({
     title,
-    caption: `The dashed line is the aim, ${percent(intervalLevel())}.`,
+    caption: `The dashed line is the aim, ${percent(intervalLevel())}. A share of few samples strays from it by chance.`,
     x: { title: "Measured values inside their intervals", domain: [0, 1], format: ".0%" },
     y,
     layers: [
@@ -196,17 +209,19 @@ export function sizeChart(rows, unit, title = "Error against k") {
 }
 
 /** The table of figures, and a section of charts for each property. */
-export function errorSections(figures, peaksMatter) {
-  const properties = groupBy(rowsOf("held-out"), "property");
+export function errorSections(figures, { peaksMatter, sizedOnThese = false }) {
+  const properties = groupBy(withUnits(rowsOf("held-out")), "property");
   const covered = figures.filter((row) => row.coverage != null);
   const coverage = covered.map((row) => ({
     x: row.coverage,
     y: row.label,
     tip: `${row.label}\n${wholePercent(row.coverage)}`,
   }));
-  const ofProperty = ({ property, label, unit }) => {
+  const ofProperty = ({ property, label, unit, rmse }) => {
     const rows = properties.get(property);
-    const groups = rowsWhere(rowsOf("by-group"), "property", property);
+    const groups = rowsWhere(rowsOf("by-group"), "property", property)
+      .map((row) => ({ ...row, overall: rmse }))
+      .sort((a, b) => b.rmse - a.rmse);
     const sizes = rowsWhere(rowsOf("sizes"), "property", property);
     return section(
       capital(label),
@@ -222,7 +237,11 @@ export function errorSections(figures, peaksMatter) {
       "Errors on held-out samples",
       FIGURES_EXPLAINED,
       table(figures, [{ title: "Property", key: "label" }, ...FIGURE_COLUMNS]),
-      coverageChart("Coverage of the intervals", { type: "band" }, coverage),
+      sizedOnThese
+        ? aside(
+            "The intervals were sized on these same errors. To test their overall coverage, run validate.",
+          )
+        : coverageChart("Coverage of the intervals", { type: "band" }, coverage),
     ),
     figures.map(ofProperty),
   ];

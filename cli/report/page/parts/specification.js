@@ -7,6 +7,9 @@
 // Data goes only into rows, titles and domains, never into an expression.
 import { BLUE, INK } from "./colours.js";
 
+// Vega sizes a shape by the square around it, which makes these look smaller than a circle.
+const SHAPE_WEIGHTS = { diamond: 1.6, cross: 1.4, "triangle-up": 1.6, "triangle-down": 1.6 };
+
 const LOOK = {
   background: "white",
   axis: {
@@ -83,11 +86,11 @@ function kindScales({ kinds, ramp }) {
     ];
   if (!kinds) return [];
   const domain = kinds.map((kind) => kind.name);
-  return Object.entries({ colour: BLUE, shape: "circle", dash: [] }).map(([name, usual]) => ({
+  return Object.entries({ colour: BLUE, shape: "circle", dash: [], weight: 1 }).map(([name, usual]) => ({
     name,
     type: "ordinal",
     domain,
-    range: kinds.map((kind) => kind[name] ?? usual),
+    range: kinds.map((kind) => ({ weight: SHAPE_WEIGHTS[kind.shape], ...kind })[name] ?? usual),
   }));
 }
 
@@ -135,9 +138,11 @@ function styleOf(layer, chart) {
       return {
         fill: paint,
         shape: byKind("shape", "circle"),
-        size: { value: layer.size ?? (crowded ? 18 : 42) },
+        size: { ...byKind("weight", 1), mult: layer.size ?? (crowded ? 18 : 36) },
         fillOpacity: { value: layer.opacity ?? (crowded ? 0.55 : 0.78) },
       };
+    case "ring":
+      return { stroke: paint, strokeWidth: { value: 1.2 }, size: { value: 130 } };
     case "text":
       return {
         fill: paint,
@@ -167,7 +172,7 @@ function markOf(layer, data, chart) {
     ...styleOf(layer, chart),
     tooltip: { field: "tip" },
   };
-  const type = { point: "symbol", bar: "rect" }[layer.mark] ?? layer.mark;
+  const type = { point: "symbol", ring: "symbol", bar: "rect" }[layer.mark] ?? layer.mark;
   const interactive = layer.rows.some((row) => row.tip);
   // Placed at every update, because Vega narrows the plot once it knows how wide the labels are.
   const mark = {

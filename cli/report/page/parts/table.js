@@ -31,16 +31,19 @@ function sortedRows(rows, rank, direction) {
 }
 
 class TableView {
-  constructor(rows, columns) {
+  constructor(rows, columns, detail) {
+    this.detail = detail;
     this.rows = this.ordered = this.matching = rows;
     this.columns = columns;
     this.first = 0;
     this.body = element("tbody");
     this.place = element("span");
-    this.headers = columns.map((column, index) =>
+    // Chromium repeats a table's head on each sheet of paper, but not the buttons in it.
+    this.headers = columns.map(({ style, title }, index) =>
       element(
-        `th.${column.style}`,
-        button("button.sorter", column.title, () => this.sortBy(index)),
+        `th.${style}`,
+        button("button.sorter.screen-only", title, () => this.sortBy(index)),
+        element("span.print-only", title),
       ),
     );
     this.back = button("button.screen-only", "‹ Previous", () => this.show(this.first - PAGE_ROWS));
@@ -62,19 +65,24 @@ class TableView {
   filter() {
     const wanted = this.search.value.trim().toLowerCase();
     const holds = (cell) => typeof cell === "string" && cell.toLowerCase().includes(wanted);
-    const matches = (row) => this.columns.some(({ key }) => holds(row[key]));
+    const matches = (row) => holds(row[this.detail]) || this.columns.some(({ key }) => holds(row[key]));
     this.matching = wanted ? this.ordered.filter(matches) : this.ordered;
     this.show(0);
+  }
+
+  linesOf(row) {
+    const cells = this.columns.map(({ style, show, key }) => element(`td.${style}`, show(row[key], row)));
+    if (!row[this.detail]) return [element("tr", cells)];
+    const detail = Object.assign(element("td.prose", row[this.detail]), { colSpan: cells.length - 1 });
+    return [element("tr.detailed", cells), element("tr.detail", element("td"), detail)];
   }
 
   show(first, count = PAGE_ROWS) {
     const total = this.matching.length;
     const end = Math.min(first + count, total);
-    const cells = (row) =>
-      this.columns.map(({ style, show, key }) => element(`td.${style}`, show(row[key], row)));
     this.first = first;
     this.body.replaceChildren();
-    for (const row of this.matching.slice(first, end)) this.body.append(element("tr", cells(row)));
+    for (const row of this.matching.slice(first, end)) this.body.append(...this.linesOf(row));
     this.back.disabled = first === 0;
     this.forward.disabled = end === total;
     const range = total ? `Rows ${whole(first + 1)} to ${whole(end)} of ${whole(total)}` : "No rows";
@@ -82,13 +90,17 @@ class TableView {
   }
 }
 
-/** Columns without any value are left out. On paper a long table is cut short, unless it is `printedWhole`. */
-export function table(rows, columns, { printedWhole = false } = {}) {
+/**
+ * Columns without any value are left out. On paper a long table is cut short, unless it is `printedWhole`.
+ * `detail` is the key of a long text, which gets a line of its own under its row.
+ */
+export function table(rows, columns, { printedWhole = false, detail } = {}) {
   if (!rows.length) return null;
   const used = columns.filter((column) => rows.some((row) => row[column.key] != null));
   const view = new TableView(
     rows,
     used.map((column) => settleColumn(column, rows)),
+    detail,
   );
   addEventListener("beforeprint", () => view.show(0, printedWhole ? rows.length : PRINTED_ROWS));
   addEventListener("afterprint", () => view.show(0));

@@ -14,13 +14,16 @@ export function formatFor(values) {
 }
 
 export const number = (value) => formatFor([value])(value);
+export const threeDigits = (value) =>
+  Number.isFinite(value) && Math.abs(value) < 100 ? trueMinus(value.toPrecision(3)) : number(value);
 export const twoDecimals = (value) => (Number.isFinite(value) ? trueMinus(value.toFixed(2)) : "");
 export const percent = (share) => (Number.isFinite(share) ? `${Math.round(1000 * share) / 10}\u00a0%` : "");
 export const wholePercent = (share) => percent(share === null ? null : Math.round(100 * share) / 100);
 export const amount = (value, unit) => (unit ? `${number(value)}\u00a0${unit}` : number(value));
 export const whole = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capital = (text) =>
+  text.startsWith("pH") ? text : text.charAt(0).toUpperCase() + text.slice(1);
 export const withUnit = (text, unit) => (unit ? `${text} (${unit})` : text);
 
 export function listed(items, most = 6) {
@@ -28,11 +31,14 @@ export function listed(items, most = 6) {
   return new Intl.ListFormat("en-GB").format(shown);
 }
 
+const TERMS = ["pH", "CEC", "OC", "SOC", "TOC", "Klason"];
+
 /** "organic carbon" for organic_carbon_g_kg in g/kg. */
 export function propertyName({ property, unit }) {
   const ending = `_${(unit ?? "").replace("%", "pct").replace(/\W+/g, "_")}`.toLowerCase();
   const name = unit && property.toLowerCase().endsWith(ending) ? property.slice(0, -ending.length) : property;
-  return name.replaceAll("_", " ");
+  const spelt = (word) => TERMS.find((term) => term.toLowerCase() === word) ?? word;
+  return name.split("_").map(spelt).join(" ");
 }
 
 export const propertyLabel = (row) => withUnit(propertyName(row), row.unit);
