@@ -14,7 +14,10 @@ show() {
 
 recipe=(--lab "$data/lab.csv" --property "carbon_pct,nitrogen_g_kg,cec_meq_100g" --axis nm --signal absorbance)
 show loamspec train "$data/library.csv.gz" "${recipe[@]}" -o "$out/wallonia.loam"
-show loamspec predict "$out/wallonia.loam" "$data/new.csv.gz" --digits 4 -o "$out/predictions.csv"
+show loamspec predict "$out/wallonia.loam" "$data/new.csv.gz" --digits 4 -o "$out/predictions.csv" \
+    --report "$out/report.html"
 show head -n 4 "$out/predictions.csv"
 show loamspec validate "$data/library.csv.gz" "${recipe[@]}" --test "$data/new.csv.gz" \
     --test-lab "$data/new_lab.csv" --digits 3 --quiet
+
+printf '\nOpen the report in a browser: %s\n' "$PWD/$out/report.html"

@@ -69,11 +69,18 @@ static json_t *json_of_column(const page_data *data, const table_column *column,
                      texts);
 }
 
+static bool is_left_out(const page_part *part, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(part->left_out); i++)
+        if (part->left_out[i] && strcmp(name, part->left_out[i]) == 0) return true;
+    return false;
+}
+
 static void add_tables(const page_data *data, const page_part *part)
 {
     for (size_t t = 0; part->result && t < loam_result_count(part->result); t++) {
         const loam_table *table = loam_result_table(part->result, t);
-        if (part->left_out && strcmp(table->name, part->left_out) == 0) continue;
+        if (is_left_out(part, table->name)) continue;
         const char *name = pool_printf(data->memory, "%s%s", part->prefix ? part->prefix : "", table->name);
         json_t *columns = json_array();
         for (size_t c = 0; c < table->column_count; c++)

@@ -7,7 +7,7 @@
 typedef struct {
     const loam_result *result; /* May be NULL. */
     const char *prefix;        /* Before the name of each table, or NULL. */
-    const char *left_out;      /* A table that the page has no use for, or NULL. */
+    const char *left_out[2];   /* Tables that the page has no use for. */
 } page_part;
 
 /* Writes the file of --report. To the parts it adds the tables "run", "arguments" and "notes". */

@@ -75,7 +75,7 @@ loam_status report_result(invocation *call, const loam_result *result, chart_mak
         KEEP(call, drawn);
     }
     /* The page of `peaks` has the heights instead, at a tenth of the size. */
-    return WRITE_PAGE(call, {result, .left_out = "peaks"}, {.result = drawn});
+    return WRITE_PAGE(call, {result, .left_out = {"peaks"}}, {.result = drawn});
 }
 
 loam_status report_predictions(invocation *call, const loam_model *model, const loam_source *source,
@@ -94,7 +94,7 @@ loam_status report_predictions(invocation *call, const loam_model *model, const 
     KEEP(call, described);
     TRY(loam_chart_predictions(call->ctx, model, result, &drawn));
     KEEP(call, drawn);
-    return WRITE_PAGE(call, {result, .left_out = "neighbours"}, {described, .prefix = "model/"},
+    return WRITE_PAGE(call, {result, .left_out = {"neighbours", "wide"}}, {described, .prefix = "model/"},
                       {.result = drawn}, {.result = cores});
 }
 
@@ -129,7 +129,7 @@ loam_status report_validation(invocation *call, const loam_result *result, const
     TRY(colour_columns(call, &columns));
     TRY(loam_chart_validation(call->ctx, result, source, sheets, sheet_count, columns, &drawn));
     KEEP(call, drawn);
-    return WRITE_PAGE(call, {result, .left_out = "predictions"}, {.result = drawn});
+    return WRITE_PAGE(call, {result, .left_out = {"predictions"}}, {.result = drawn});
 }
 
 loam_status report_scans(invocation *call, const loam_result *result, loam_source *source)

@@ -91,7 +91,9 @@ def test_a_bayesian_model_shows_its_leave_one_out_error(reports):
 
 def test_peak_shares_are_those_of_peaks(reports):
     found = rows(loamspec("peaks", peat.LIBRARY, "--preset", "teickner2022").stdout)
-    arom15, arom16 = (column(peat.where(found, peak=name), "height_corr") for name in ("arom15", "arom16"))
+    arom15, arom16 = (
+        column(peat.where(found, peak=name), "height_corr").clip(0) for name in ("arom15", "arom16")
+    )
     assert_close(
         numbers(tables(reports.bayes)["traits"], "arom15_share"), arom15 / (arom15 + arom16), PAGE_PRECISION
     )

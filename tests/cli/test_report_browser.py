@@ -8,7 +8,7 @@ import peat
 import pytest
 from browser import Browser
 from reports import FLAT, FOREIGN, KINDS, MARKUP
-from support import BUILD, column, rows, simulated_soils, write_spectra
+from support import BUILD, column, rows, simulated_soils, write_spectra, write_table
 
 pytestmark = pytest.mark.skipif(BUILD.name == "sanitize", reason="test_report.py writes the same pages")
 
@@ -158,3 +158,15 @@ def test_the_page_does_not_grow_with_the_batch(browser, reports, tmp_path, count
         browser.titled("button", "Sample").click()
     assert browser.cells("Values")[0][0] == ids[-1]
     assert browser.run("return document.querySelectorAll('*').length") < 3000
+
+
+def test_spikes_kept_columns_and_wide_output(browser, reports, tmp_path):
+    scans = [[name, f"<i>bag {i}", *reports.new_values[i]] for i, name in enumerate(reports.new_ids)]
+    new = write_table(tmp_path / "new.csv", ["sample_id", "unit", *reports.axis], scans)
+    spikes = write_table(
+        tmp_path / "spikes.csv", ["sample_id", "carbon_g_kg", "clay_pct"], [[MARKUP, 12.5, 30]]
+    )
+    options = ["--spike", spikes, "--keep", "unit", "--wide"]
+    browser.open(reports.write("spiked", "predict", reports.model, new, *options))
+    assert browser.cells("Values")[0][:4] == [MARKUP, "<i>bag 0", "12.5measured", "30.0measured"]
+    assert browser.cells("Faulty scans")[0][0] == FLAT

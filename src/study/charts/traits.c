@@ -30,7 +30,9 @@ static loam_status put_peaks(loam_context *ctx, const loam_spectra *spectra, loa
         peak_set found;
         peaks_find(ctx, spectrum_at(treated, row), &found);
         if (peaks_flaw(&found)) continue;
-        double arom15 = found.peaks[PEAK_AROM15].height, aromatic = arom15 + found.peaks[PEAK_AROM16].height;
+        /* A height below its baseline is no peak. */
+        double arom15 = fmax(0, found.peaks[PEAK_AROM15].height);
+        double aromatic = arom15 + fmax(0, found.peaks[PEAK_AROM16].height);
         table_put_number(table, row, "arom15_share", aromatic > 0 ? arom15 / aromatic : NAN);
         for (peak_kind kind = 0; kind < PEAK_COUNT; kind++)
             table_put_number(table, row, peak_names[kind], found.peaks[kind].height / found.total);

@@ -88,16 +88,8 @@ function figureChart({ key, title, axis }, scans) {
   });
 }
 
-export function checkPage() {
-  const [scans, faulty] = [rowsOf("scans"), rowsOf("rescan")];
-  const bySample = groupBy(faulty, "sample_id");
-  const drawn = distinct(rowsWhere(rowsOf("curves"), "set", "faulty").map((row) => row.sample_id));
-  const reasons = (id) =>
-    bySample
-      .get(id)
-      .slice(0, 6)
-      .map((row) => `Scan ${row.scan} ${row.reason}.`)
-      .join(" ");
+/** Samples without a sound scan come first. */
+export function faultSection(explanation) {
   const columns = [
     { title: "Sample", key: "sample_id" },
     {
@@ -111,17 +103,23 @@ export function checkPage() {
     { title: "Fault", key: "fault" },
     { title: "Reason", key: "reason", style: "prose", show: capital },
   ];
+  const rows = rowsOf("rescan").toSorted((a, b) => Boolean(a.sound_scans) - Boolean(b.sound_scans));
+  return section("Faulty scans", explanation, table(rows, columns, { printedWhole: true }));
+}
+
+export function checkPage() {
+  const [scans, faulty] = [rowsOf("scans"), rowsOf("rescan")];
+  const bySample = groupBy(faulty, "sample_id");
+  const drawn = distinct(rowsWhere(rowsOf("curves"), "set", "faulty").map((row) => row.sample_id));
+  const reasons = (id) =>
+    bySample
+      .get(id)
+      .slice(0, 6)
+      .map((row) => `Scan ${row.scan} ${row.reason}.`)
+      .join(" ");
   return [
     checkConclusion(scans, faulty),
-    section(
-      "Faulty scans",
-      null,
-      table(
-        faulty.toSorted((a, b) => Boolean(a.sound_scans) - Boolean(b.sound_scans)),
-        columns,
-        { printedWhole: true },
-      ),
-    ),
+    faultSection(),
     section(
       "The scans themselves",
       drawn.length > 0 &&

@@ -38,6 +38,7 @@ import {
   whole,
   withUnit,
 } from "../parts/words.js";
+import { faultSection } from "./check.js";
 
 const PROPERTIES_ABREAST = 3;
 const LIBRARY_KIND = { name: "library", colour: GREY };
@@ -118,9 +119,11 @@ function valueColumn(property, index) {
 
 /** A row per sample. More properties than fit abreast get a table of their own. */
 function valueTables(bySample, properties) {
-  const kept = rowsWhere(rowsOf("arguments"), "option", "keep")
-    .flatMap((row) => row.value.split(",").map((name) => name.trim()))
-    .filter((name) => columnsOf("predictions").includes(name));
+  const asked = rowsWhere(rowsOf("arguments"), "option", "keep").flatMap((row) => row.value.split(","));
+  const present = columnsOf("predictions");
+  const kept = distinct(
+    asked.map((name) => [`input_${name.trim()}`, name.trim()].find((key) => present.includes(key))),
+  );
   const tables = [];
   for (let first = 0; first < properties.length; first += PROPERTIES_ABREAST) {
     const rows = bySample.map((all) => {
@@ -316,6 +319,7 @@ export function predictPage() {
     predictConclusion(samples, properties),
     section("The new samples against the library", null, chartGrid(libraryMap(samples), domainChart(byId))),
     section("Values", intervals, valueTables(bySample, properties)),
+    faultSection("A faulty scan was left out of its sample's mean wherever a sound one remained."),
     profileSection(),
     flaggedSection(byId),
     section("Error against the size of the neighbourhood", null, chartGrid(sizes)),
