@@ -6,8 +6,8 @@
 
 typedef struct {
     size_t bands;
-    size_t trend_reach, spread_reach; /* Bands on either side, in the two moving means. */
-    double floor;                     /* The share of the whole spectrum's mean square that is added. */
+    size_t reach; /* Bands on either side, in a moving mean that is taken twice. */
+    double floor; /* The share of the whole spectrum's mean square that is added to it. */
 } contrast_plan;
 
 static inline size_t contrast_scratch(size_t bands)
@@ -16,8 +16,7 @@ static inline size_t contrast_scratch(size_t bands)
 }
 
 typedef struct {
-    /* Takes the trend from each of `count` spectra, and divides by the local root mean square of the rest.
-     * A flat spectrum gives zeros. */
+    /* Divides each of `count` spectra by its moving root mean square. Zeros stay zeros. */
     void (*apply)(const contrast_plan *plan, const double *values, size_t count, double *scratch,
                   double *out);
 } contrast_kernels;

@@ -14,12 +14,22 @@ enum { MOST_ROWS = 4000, LARGEST_LEAF = 3, DEEPEST = 64, PERCENT_TRIED = 30, ROW
 
 /* A row of the stored "nodes". A tree's nodes are in preorder, so the lower child follows its parent. */
 typedef struct {
-    double feature;
-    double value;    /* The threshold, or a leaf's mean. */
-    double to_upper; /* How far on the upper child is; 0 in a leaf. */
+    double value; /* The threshold, or a leaf's mean. */
+    /* 0 in a leaf. Else a whole number: the feature in its low bits, under how far on the upper child is. */
+    double link;
 } node;
 
-enum { NODE_SIZE = sizeof(node) / sizeof(double) };
+enum { NODE_SIZE = sizeof(node) / sizeof(double), FEATURE_BITS = 32 };
+
+static int64_t feature_of(const node *at)
+{
+    return (int64_t)at->link & (((int64_t)1 << FEATURE_BITS) - 1);
+}
+
+static int64_t way_to_upper(const node *at)
+{
+    return (int64_t)at->link >> FEATURE_BITS;
+}
 
 typedef struct {
     const splits_kernels *kernels;
@@ -51,8 +61,7 @@ static bool choose_split(grower *tree, size_t first, size_t count, double mean, 
             double pairs = trial.counts[f] * (rows - trial.counts[f]);
             if (!(pairs > 0 && excess * excess > best_gain * pairs)) continue;
             best_gain = excess * excess / pairs;
-            *best =
-                (node){.feature = (double)(trial.first_feature + (size_t)f), .value = trial.thresholds[f]};
+            *best = (node){trial.thresholds[f], (double)(trial.first_feature + (size_t)f)};
         }
     }
     return best_gain > 0;
@@ -64,7 +73,7 @@ static size_t divide(const grower *tree, size_t first, size_t count, const node 
     size_t next = first;
     for (size_t i = first; i < first + count; i++) {
         const double *row = tree->rows[i], response = tree->responses[i];
-        if (row[(size_t)split->feature] > split->value) continue;
+        if (row[feature_of(split)] > split->value) continue;
         tree->rows[i] = tree->rows[next];
         tree->responses[i] = tree->responses[next];
         tree->rows[next] = row;
@@ -88,13 +97,13 @@ static void grow(grower *tree, size_t first, size_t count, size_t depth)
     if (!choose_split(tree, first, count, own->value, own)) return;
     size_t lower = divide(tree, first, count, own);
     grow(tree, first, lower, depth + 1);
-    own->to_upper = (double)(tree->nodes + tree->node_count - own);
+    own->link += (double)((int64_t)(tree->nodes + tree->node_count - own) << FEATURE_BITS);
     grow(tree, first + lower, count - lower, depth + 1);
 }
 
 static double descend(const node *at, const double *row)
 {
-    while (at->to_upper > 0) at += row[(ptrdiff_t)at->feature] > at->value ? (ptrdiff_t)at->to_upper : 1;
+    while (at->link > 0) at += row[feature_of(at)] > at->value ? way_to_upper(at) : 1;
     return at->value;
 }
 
@@ -196,13 +205,14 @@ typedef struct {
 static bool is_sound(const walk *job)
 {
     const node *nodes = (const node *)job->nodes.values;
-    double count = (double)job->nodes.rows, features = (double)job->x.columns;
+    int64_t count = (int64_t)job->nodes.rows, features = (int64_t)job->x.columns;
     bool sound = job->roots.columns > 0;
     for (size_t t = 0; t < job->roots.columns; t++)
-        sound &= job->roots.values[t] >= 0 && job->roots.values[t] < count;
-    for (const node *at = nodes; at < nodes + job->nodes.rows; at++)
-        sound &= (at->feature >= 0) & (at->feature < features) & ((at->to_upper == 0) | (at->to_upper >= 2)) &
-                 (at->to_upper < count - (double)(at - nodes));
+        sound &= job->roots.values[t] >= 0 && job->roots.values[t] < (double)count;
+    for (const node *at = nodes; sound && at < nodes + count; at++)
+        sound = at->link >= 0 && at->link < 0x1p53 &&
+                (at->link == 0) | ((feature_of(at) < features) & (way_to_upper(at) >= 2) &
+                                   (way_to_upper(at) < count - (at - nodes)));
     return sound;
 }
 

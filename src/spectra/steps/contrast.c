@@ -1,10 +1,10 @@
-/* Local contrast: weak peaks count as much as strong ones, and a gain that drifts along the axis cancels. */
+/* Evens out a derivative: weak peaks count as much as strong ones, and a drifting gain cancels. */
 #include "kernels/contrast.h"
 
 #include "spectra/steps/step.h"
 
-/* The windows reach these fractions of the spectrum to either side. */
-enum { TREND_PARTS = 30, SPREAD_PARTS = 18 };
+/* The moving mean reaches this fraction of the spectrum to either side. */
+enum { PARTS = 18 };
 
 /* Keeps the noise of a stretch without peaks from being blown up. */
 static const double quiet_floor = 0.01;
@@ -12,8 +12,8 @@ static const double quiet_floor = 0.01;
 static loam_status prepare_contrast(loam_context *ctx, pool *owner, stage *ready)
 {
     (void)owner;
-    if (ready->from.bands < TREND_PARTS)
-        return FAIL(ctx, LOAM_ERROR_INPUT, "it needs %d bands, but the spectra have %zu", TREND_PARTS,
+    if (ready->from.bands < PARTS)
+        return FAIL(ctx, LOAM_ERROR_INPUT, "it needs %d bands, but the spectra have %zu", PARTS,
                     ready->from.bands);
     ready->scratch_bytes = contrast_scratch(ready->from.bands) * sizeof(double);
     return LOAM_OK;
@@ -22,7 +22,7 @@ static loam_status prepare_contrast(loam_context *ctx, pool *owner, stage *ready
 static loam_status apply_contrast(loam_context *ctx, const stage *ready, const row_block *rows)
 {
     size_t bands = ready->from.bands;
-    contrast_plan plan = {bands, bands / TREND_PARTS, bands / SPREAD_PARTS, quiet_floor};
+    contrast_plan plan = {bands, bands / PARTS, quiet_floor};
     KERNELS(ctx, contrast)->apply(&plan, rows->values, rows->count, rows->scratch, rows->out);
     return LOAM_OK;
 }

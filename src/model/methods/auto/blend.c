@@ -9,7 +9,7 @@ enum { SWEEPS = 50 };
 
 /* The price of a squared step away from the starting weights, in mean squared errors of those weights.
  * The members' errors are so alike that unpenalised weights would mostly follow noise. */
-static const double stiffness = 1;
+static const double stiffness = 0.6;
 
 typedef double member_matrix[MOST_MEMBERS][MOST_MEMBERS];
 

@@ -7,11 +7,11 @@
 #include "linear/pca.h"
 #include "spectra/steps.h"
 
-/* Components come from at most MOST_PCA_ROWS evenly spaced rows. Whitening fades after the first half. */
-enum { COMPONENTS = 120, MOST_PCA_ROWS = 4000 };
+/* Components come from at most MOST_PCA_ROWS evenly spaced rows. */
+enum { COMPONENTS = 64, MOST_PCA_ROWS = 4000 };
 
 static const char *const view_steps[VIEW_COUNT] = {"savgol:0:2:5,snv", "savgol:1:2:7",
-                                                   "savgol:0:2:5,contrast"};
+                                                   "savgol:1:2:7,contrast"};
 
 /* The first serves a small library alone, and with the user's steps the last would repeat the third. */
 const member members[MOST_MEMBERS] = {
@@ -86,26 +86,26 @@ static loam_status get_components(loam_context *ctx, const shelf *learned, size_
 
 typedef struct {
     const loam_spectra *spectra;
+    size_t count;
     double *scores;
 } projected;
 
 static loam_status project(loam_context *ctx, pool *owner, const pca *model, const loam_spectra *spectra,
                            projected *out)
 {
-    *out = (projected){spectra, POOL_NEW(owner, double, spectra->count * model->components)};
+    *out = (projected){spectra, spectra->count, POOL_NEW(owner, double, spectra->count * model->components)};
     return out->scores ? pca_scores(ctx, model, spectra->values, spectra->count, out->scores)
                        : OUT_OF_MEMORY(ctx);
 }
 
 /* Weighs each component by the inverse root of its sd, so that minor constituents count; the floor keeps
  * noise from doing so. */
-static void whiten(const pca *model, const projected *set)
+static void whiten(const pca *model, size_t library_size, const projected *set)
 {
-    double floor = model->sd[model->components / 2];
+    double floor = model->sd[min_size(model->components - 1, library_size / 2)];
     for (size_t c = 0; c < model->components; c++) {
         double weight = 1 / sqrt(hypot(model->sd[c], floor));
-        for (size_t row = 0; row < set->spectra->count; row++)
-            set->scores[row * model->components + c] *= weight;
+        for (size_t row = 0; row < set->count; row++) set->scores[row * model->components + c] *= weight;
     }
 }
 
@@ -119,27 +119,47 @@ typedef struct {
     projected library, samples;
 } session;
 
-static loam_status open_view(loam_context *ctx, pool *owner, session *run, view_kind view)
+/* A small library's scores are kept, as making them again would be most of the work of predicting a sample.
+ */
+static bool keeps_scores(const training_set *data)
+{
+    return data->spectra->count <= MOST_HELD_OUT;
+}
+
+static loam_status learn_view(loam_context *ctx, pool *owner, session *run, view_kind view)
 {
     const training_set *data = run->data;
     shelf learned = view_shelf(data, view);
-    loam_spectra *library, *samples;
-    if (!run->job && has_own_steps(data))
-        TRY(training_fit_steps(ctx, owner, data, &library));
-    else
-        TRY(treat(ctx, owner, data, view, data->spectra, &library));
-    if (run->job) {
-        TRY(treat(ctx, owner, data, view, run->job->spectra, &samples));
-        prediction_keep_flaws(run->job, samples);
-    } else {
-        if (view == VIEW_SHAPE && !has_own_steps(data)) training_note_flaws(ctx, library);
-        TRY(learn_components(ctx, library, &learned));
-        if (!(samples = spectra_rows(owner, library, data->held->rows, data->held->count)))
-            return OUT_OF_MEMORY(ctx);
-    }
+    loam_spectra *library;
+    TRY(has_own_steps(data) ? training_fit_steps(ctx, owner, data, &library)
+                            : treat(ctx, owner, data, view, data->spectra, &library));
+    if (view == VIEW_SHAPE && !has_own_steps(data)) training_note_flaws(ctx, library);
+    TRY(learn_components(ctx, library, &learned));
     TRY(get_components(ctx, &learned, library->grid.bands, &run->components));
     TRY(project(ctx, owner, &run->components, library, &run->library));
-    return project(ctx, owner, &run->components, samples, &run->samples);
+    if (keeps_scores(data))
+        TRY(shelf_put(ctx, &learned, "scores", library->count, run->components.components,
+                      run->library.scores));
+    const loam_spectra *samples = spectra_rows(owner, library, data->held->rows, data->held->count);
+    return samples ? project(ctx, owner, &run->components, samples, &run->samples) : OUT_OF_MEMORY(ctx);
+}
+
+static loam_status open_view(loam_context *ctx, pool *owner, session *run, view_kind view, bool needs_bands)
+{
+    const training_set *data = run->data;
+    shelf learned = view_shelf(data, view);
+    loam_spectra *library = NULL, *samples;
+    TRY(treat(ctx, owner, data, view, run->job->spectra, &samples));
+    prediction_keep_flaws(run->job, samples);
+    TRY(get_components(ctx, &learned, samples->grid.bands, &run->components));
+    TRY(project(ctx, owner, &run->components, samples, &run->samples));
+    if (needs_bands || !keeps_scores(data)) TRY(treat(ctx, owner, data, view, data->spectra, &library));
+    if (!keeps_scores(data)) return project(ctx, owner, &run->components, library, &run->library);
+    stored_matrix scores;
+    TRY(shelf_get(ctx, &learned, "scores", data->spectra->count, run->components.components, &scores));
+    run->library = (projected){library, data->spectra->count,
+                               pool_copy(owner, scores.values, scores.rows * scores.columns, sizeof(double))};
+    return run->library.scores ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
 static loam_status run_member(loam_context *ctx, const session *run, size_t number)
@@ -153,8 +173,7 @@ static loam_status run_member(loam_context *ctx, const session *run, size_t numb
                         .learned = shelf_within(&data->learned, "member%zu", number + 1),
                         .library = {run->library.spectra, NULL, run->modelled, held ? held->groups : NULL},
                         .samples = {run->samples.spectra, NULL, NULL, run->held_groups},
-                        .library_scores =
-                            matrix_of(run->library.scores, run->library.spectra->count, components),
+                        .library_scores = matrix_of(run->library.scores, run->library.count, components),
                         .out = run->out + number * data->property_count * count};
     if (members[number].space != SPACE_NONE) {
         TRY(points_of_scores(ctx, &scratch, task.library_scores, &task.library.points));
@@ -168,13 +187,18 @@ static loam_status run_view(loam_context *ctx, session *run, view_kind view)
 {
     SCOPED_POOL(scratch);
     size_t count = member_count(run->data), users = 0;
-    for (size_t m = 0; m < count; m++) users += view_of(run->data, &members[m]) == view;
+    bool needs_bands = false;
+    for (size_t m = 0; m < count; m++) {
+        if (view_of(run->data, &members[m]) != view) continue;
+        users++;
+        needs_bands |= members[m].run == run_local_pls;
+    }
     if (users == 0) return LOAM_OK;
-    TRY(open_view(ctx, &scratch, run, view));
+    TRY(run->job ? open_view(ctx, &scratch, run, view, needs_bands) : learn_view(ctx, &scratch, run, view));
     for (space_kind space = SPACE_NONE; space <= SPACE_WHITENED; space++) {
         if (space == SPACE_WHITENED) {
-            whiten(&run->components, &run->library);
-            whiten(&run->components, &run->samples);
+            whiten(&run->components, run->data->spectra->count, &run->library);
+            whiten(&run->components, run->data->spectra->count, &run->samples);
         }
         for (size_t m = 0; m < count; m++)
             if (view_of(run->data, &members[m]) == view && members[m].space == space)

@@ -10,9 +10,10 @@ typedef struct {
     const training_set *data;
     const held_samples *held; /* While training: learn, and predict these from the other groups. Else NULL. */
     shelf learned;
-    local_samples library, samples; /* Groups are given only while training. */
-    matrix_view library_scores;     /* What the library's points were made of. */
-    double *out;                    /* [property][sample], on the modelled scale. */
+    /* Groups are given only while training. Afterwards only local PLS gets the library's spectra. */
+    local_samples library, samples;
+    matrix_view library_scores; /* What the library's points were made of. */
+    double *out;                /* [property][sample], on the modelled scale. */
 } member_task;
 
 typedef loam_status (*member_runner)(loam_context *ctx, const member_task *task);

@@ -79,7 +79,7 @@ static loam_status get_settings(loam_context *ctx, const member_task *task, pred
 static loam_status fit_global(loam_context *ctx, const member_task *task)
 {
     SCOPED_POOL(scratch);
-    size_t size = task->library.spectra->count, properties = task->data->property_count;
+    size_t size = task->library_scores.rows, properties = task->data->property_count;
     subset all;
     prediction job;
     TRY(take_subset(ctx, &scratch, task, NULL, size, &all));
@@ -107,7 +107,7 @@ static loam_status predict_block(loam_context *ctx, void *shared, size_t block, 
     const prediction *job = shared;
     const member_task *task = job->task;
     SCOPED_POOL(scratch);
-    size_t size = task->library.spectra->count, samples = task->samples.spectra->count;
+    size_t size = task->library_scores.rows, samples = task->samples.spectra->count;
     size_t first = block * POINTS_AT_ONCE, count = min_size(POINTS_AT_ONCE, samples - first);
     double *distances = POOL_NEW(&scratch, double, (count + 1) * padded(size));
     if (!distances) return OUT_OF_MEMORY(ctx);
@@ -129,7 +129,7 @@ static loam_status predict_global(loam_context *ctx, const member_task *task)
     stored_matrix means, weights;
     TRY(get_settings(ctx, task, &job));
     TRY(shelf_get(ctx, &task->learned, "means", 1, properties, &means));
-    TRY(shelf_get(ctx, &task->learned, "weights", properties, task->library.spectra->count, &weights));
+    TRY(shelf_get(ctx, &task->learned, "weights", properties, task->library_scores.rows, &weights));
     job.means = means.values;
     job.weights = weights.values;
     size_t blocks = (task->samples.spectra->count + POINTS_AT_ONCE - 1) / POINTS_AT_ONCE;
@@ -183,7 +183,7 @@ static loam_status predict_locally(loam_context *ctx, const member_task *task)
 
 loam_status run_process(loam_context *ctx, const member_task *task)
 {
-    if (task->library.spectra->count <= MOST_GLOBAL)
+    if (task->library_scores.rows <= MOST_GLOBAL)
         return task->held ? fit_global(ctx, task) : predict_global(ctx, task);
     if (task->held) TRY(tune_on_sample(ctx, task));
     return predict_locally(ctx, task);
