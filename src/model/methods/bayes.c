@@ -94,11 +94,8 @@ static loam_status predict(loam_context *ctx, const training_set *data, const vo
             for (size_t c = 0; c < COUNT_OF(columns); c++)
                 table_put_number(job->predictions, row, columns[c],
                                  bayes_unscale(data, fit, part, *quantiles++));
-            size_t before = *extrapolated[part];
             TRY(put_domain(ctx, model, fit->important + part * model->predictor_count,
                            spectrum_at(treated, sample), job->predictions, row, extrapolated[part]));
-            if (*extrapolated[part] > before)
-                job->cautions[row] = "an important predictor is outside the library's range";
             if (!converged) job->cautions[row] = "the model's chains had not converged";
         }
         for (size_t part = 0; part < fit->parts; part++)

@@ -101,6 +101,15 @@ static double conformal_quantile(const double *sorted, size_t count, double leve
     return sorted[(size_t)ceil((double)(count + 1) * level - 1e-9) - 1];
 }
 
+/* Raised by half a standard error: a user has one library, not the average of many, and the same samples
+ * have had a say in the learner's settings. */
+static double library_quantile(const calibration *known, double level)
+{
+    double count = (double)known->count;
+    double raised = fmin(level + 0.5 * sqrt(level * (1 - level) / count), count / (count + 1));
+    return conformal_quantile(known->held[SORTED_SCORE], known->count, fmax(level, raised));
+}
+
 static double size_at(const calibration *known, const prediction_job *job, size_t sample, size_t row,
                       double estimate)
 {
@@ -112,8 +121,7 @@ static double size_at(const calibration *known, const prediction_job *job, size_
 static double quantile_of_spikes(const calibration *known, double *scores, size_t count, double level)
 {
     double usual = mean_of(known->held[SCORE], known->count);
-    double scaled = conformal_quantile(known->held[SORTED_SCORE], known->count, level) *
-                    (usual > 0 ? mean_of(scores, count) / usual : 1);
+    double scaled = library_quantile(known, level) * (usual > 0 ? mean_of(scores, count) / usual : 1);
     sort_numbers(scores, count);
     return fmax(scaled, conformal_quantile(scores, count, level));
 }
@@ -138,12 +146,12 @@ loam_status intervals_put(loam_context *ctx, const training_set *data, size_t p,
             scores[spikes++] = fabs(property_forward(property, job->spikes[p][i]) - estimates[i]) / sizes[i];
     }
     bool on_spikes = spikes > 0 && can_vouch(spikes, level);
-    double quantile = on_spikes ? quantile_of_spikes(&known, scores, spikes, level)
-                                : conformal_quantile(known.held[SORTED_SCORE], known.count, level);
-    if (spikes > 0 && !on_spikes)
+    double quantile =
+        on_spikes ? quantile_of_spikes(&known, scores, spikes, level) : library_quantile(&known, level);
+    if (job->batch->is_last && spikes > 0 && !on_spikes)
         note(ctx, "%s: checking %g %% intervals takes %.0f spikes, so they were checked on the library only",
              property->name, 100 * level, ceil(level / (1 - level) - 1e-9));
-    if (!on_spikes && !can_vouch(known.count, level))
+    if (job->batch->is_last && !on_spikes && !can_vouch(known.count, level))
         note(ctx, "%s: %zu held-out samples are too few to vouch for %g %% intervals, which are extrapolated",
              property->name, known.count, 100 * level);
     for (size_t i = 0; i < samples; i++) {

@@ -59,7 +59,7 @@ static void judge_value(const soil_property *property, double least, double grea
     if (!(beyond > 0)) return;
     bool far = beyond > far_beyond * (high - low);
     add_finding(found, far ? VERDICT_OUTSIDE : VERDICT_CAUTION,
-                pool_printf(found->memory, "the estimate is %s%s the library's values (%g to %g)",
+                pool_printf(found->memory, "the estimate is %s%s the library's values (%.4g to %.4g)",
                             far ? "far " : "", estimate < low ? "below" : "above", least, greatest));
 }
 

@@ -74,6 +74,7 @@ static loam_status describe(loam_context *ctx, const training_set *data, const v
     const blend *blends;
     TRY(get_blends(ctx, data, &blends));
     loam_table *table = result_table(result, "blend");
+    const member *members = members_of(data);
     size_t count = member_count(data);
     for (size_t p = 0; p < data->property_count; p++) {
         const soil_property *property = &data->properties[p];

@@ -39,14 +39,14 @@ static void stack(member_matrix products, size_t count, double *weights)
             }
 }
 
-static blend starting_weights(size_t count)
+static blend starting_weights(const member *members, size_t count)
 {
     blend start = {0};
     size_t steady = 0;
     for (size_t m = 0; m < count; m++) steady += members[m].steady;
     for (size_t m = 0; m < count; m++) {
         start.familiar[m] = 1 / (double)count;
-        start.novel[m] = steady ? members[m].steady / (double)steady : start.familiar[m];
+        start.novel[m] = members[m].steady / (double)steady;
     }
     return start;
 }
@@ -56,7 +56,7 @@ blend blend_fit(const training_set *data, size_t p, member_estimates estimates)
     const held_samples *held = data->held;
     const soil_property *property = &data->properties[p];
     size_t count = estimates.member_count;
-    blend fitted = starting_weights(count);
+    blend fitted = starting_weights(members_of(data), count);
     member_matrix familiar = {0}, novel = {0};
     for (size_t i = 0; i < held->count; i++) {
         double measured = data->values[p][held->rows[i]], share = novel_share(held->novelty[i]);

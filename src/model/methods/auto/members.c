@@ -13,14 +13,17 @@ enum { COMPONENTS = 64, MOST_PCA_ROWS = 4000 };
 static const char *const view_steps[VIEW_COUNT] = {"savgol:0:2:5,snv", "savgol:1:2:7",
                                                    "savgol:1:2:7,contrast"};
 
-/* The first serves a small library alone, and with the user's steps the last would repeat the third. */
-const member members[MOST_MEMBERS] = {
+/* With the user's steps the last would repeat the third. */
+static const member members[MOST_MEMBERS] = {
     {"Gaussian process, half-whitened", run_process, VIEW_SHAPE, SPACE_WHITENED, false},
     {"Gaussian process", run_process, VIEW_CONTRAST, SPACE_PLAIN, true},
     {"local PLS", run_local_pls, VIEW_SLOPE, SPACE_WHITENED, false},
     {"randomised trees", run_trees, VIEW_SLOPE, SPACE_NONE, true},
     {"local PLS", run_local_pls, VIEW_CONTRAST, SPACE_WHITENED, false},
 };
+
+static const member lone_member = {"Gaussian process, half-whitened", run_process, VIEW_SLOPE, SPACE_WHITENED,
+                                   true};
 
 static bool has_own_steps(const training_set *data)
 {
@@ -30,6 +33,11 @@ static bool has_own_steps(const training_set *data)
 size_t member_count(const training_set *data)
 {
     return data->spectra->count < FEWEST_TO_BLEND ? 1 : MOST_MEMBERS - has_own_steps(data);
+}
+
+const member *members_of(const training_set *data)
+{
+    return member_count(data) == 1 ? &lone_member : members;
 }
 
 static view_kind view_of(const training_set *data, const member *which)
@@ -133,7 +141,7 @@ static loam_status learn_view(loam_context *ctx, pool *owner, session *run, view
     loam_spectra *library;
     TRY(has_own_steps(data) ? training_fit_steps(ctx, owner, data, &library)
                             : treat(ctx, owner, data, view, data->spectra, &library));
-    if (view == VIEW_SHAPE && !has_own_steps(data)) training_note_flaws(ctx, library);
+    if (view == members_of(data)->view && !has_own_steps(data)) training_note_flaws(ctx, library);
     TRY(learn_components(ctx, library, &learned));
     TRY(get_components(ctx, &learned, library->grid.bands, &run->components));
     TRY(project(ctx, owner, &run->components, library, &run->library));
@@ -175,23 +183,24 @@ static loam_status run_member(loam_context *ctx, const session *run, size_t numb
                         .samples = {run->samples.spectra, NULL, NULL, run->held_groups},
                         .library_scores = matrix_of(run->library.scores, run->library.count, components),
                         .out = run->out + number * data->property_count * count};
-    if (members[number].space != SPACE_NONE) {
+    if (members_of(data)[number].space != SPACE_NONE) {
         TRY(points_of_scores(ctx, &scratch, task.library_scores, &task.library.points));
         TRY(points_of_scores(ctx, &scratch, matrix_of(run->samples.scores, count, components),
                              &task.samples.points));
     }
-    return members[number].run(ctx, &task);
+    return members_of(data)[number].run(ctx, &task);
 }
 
 static loam_status run_view(loam_context *ctx, session *run, view_kind view)
 {
     SCOPED_POOL(scratch);
     size_t count = member_count(run->data), users = 0;
+    const member *team = members_of(run->data);
     bool needs_bands = false;
     for (size_t m = 0; m < count; m++) {
-        if (view_of(run->data, &members[m]) != view) continue;
+        if (view_of(run->data, &team[m]) != view) continue;
         users++;
-        needs_bands |= members[m].run == run_local_pls;
+        needs_bands |= team[m].run == run_local_pls;
     }
     if (users == 0) return LOAM_OK;
     TRY(run->job ? open_view(ctx, &scratch, run, view, needs_bands) : learn_view(ctx, &scratch, run, view));
@@ -201,8 +210,7 @@ static loam_status run_view(loam_context *ctx, session *run, view_kind view)
             whiten(&run->components, run->data->spectra->count, &run->samples);
         }
         for (size_t m = 0; m < count; m++)
-            if (view_of(run->data, &members[m]) == view && members[m].space == space)
-                TRY(run_member(ctx, run, m));
+            if (view_of(run->data, &team[m]) == view && team[m].space == space) TRY(run_member(ctx, run, m));
     }
     return LOAM_OK;
 }
@@ -220,7 +228,7 @@ loam_status members_run(loam_context *ctx, const training_set *data, const predi
 loam_status members_contrast(loam_context *ctx, pool *owner, const training_set *data,
                              const prediction_job *job, loam_spectra **out, double *typical_distance)
 {
-    view_kind view = view_of(data, &members[member_count(data) > 1]);
+    view_kind view = view_of(data, &members_of(data)[member_count(data) > 1]);
     shelf learned = view_shelf(data, view);
     pca model;
     TRY(treat(ctx, owner, data, view, job->spectra, out));

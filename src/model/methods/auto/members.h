@@ -36,12 +36,12 @@ typedef struct {
 } member;
 
 enum { MOST_MEMBERS = 5 };
-extern const member members[MOST_MEMBERS];
 
 /* Below this many samples, there is too little to tell members apart. */
 enum { FEWEST_TO_BLEND = 30 };
 
-/* How many members, from the first, this training set uses. */
+/* The members that this training set uses. */
+const member *members_of(const training_set *data);
 size_t member_count(const training_set *data);
 
 /* The member's steps: its view's, unless the user has given some. */

@@ -65,7 +65,7 @@ loam_status spikes_correct(loam_context *ctx, const training_set *data, const pr
     for (size_t p = 0; p < data->property_count; p++, estimates += samples) {
         size_t count = 0;
         for (size_t i = 0; i < samples; i++) {
-            if (is_spike(job, p, i) && !is_sound_spike(job, p, i))
+            if (job->batch->is_last && is_spike(job, p, i) && !is_sound_spike(job, p, i))
                 note(ctx, "%s: the spike %s is not used, as %s", data->properties[p].name, treated->ids[i],
                      job->flaws[i]);
             if (!is_sound_spike(job, p, i)) continue;
