@@ -65,6 +65,12 @@ def loamspec(*arguments: object) -> float:
     return timed([PROGRAM, *arguments, "--threads", 1, "--quiet"]).cpu
 
 
+def task_of(name: str, column: str, group: str) -> Row:
+    listed = {task["library"]: task for task in read(ACCURACY / "tasks.csv")}
+    units = listed.get(name, {"axis": "cm-1", "signal": "absorbance"})
+    return {"library": name, "property": column, "group": group, "axis": units["axis"], "signal": units["signal"]}
+
+
 def library(task: Row) -> list[object]:
     folder = SETS / task["library"]
     words = [folder / "spectra.csv", "--lab", folder / "samples.csv", "--property", task["property"]]
@@ -130,8 +136,7 @@ def report_trust(name: str, outcomes: list[Outcome]) -> None:
 
 
 def report_peat(folder: Path) -> None:
-    soils = dict.fromkeys(("axis", "signal"), "") | {"library": "mir-neon-woodwell", "group": "site"}
-    loamspec("train", *library(soils | {"property": "organic_carbon_g_kg"}), "-o", folder / "soils.loam")
+    loamspec("train", *library(task_of("mir-neon-woodwell", "organic_carbon_g_kg", "site")), "-o", folder / "soils.loam")
     loamspec("predict", folder / "soils.loam", SETS / "mir-peat-redox" / "spectra.csv", "-o", folder / "peat.csv")
     print(f"\nPeats that a model of the NEON soils calls outside: {share(read(folder / 'peat.csv'), 'outside'):.0f} %")
 
@@ -139,8 +144,7 @@ def report_peat(folder: Path) -> None:
 def report_unseen(folder: Path) -> None:
     lines = []
     for name, column, group in UNSEEN:
-        task = {"library": name, "property": column, "group": group, "axis": "", "signal": ""}
-        task |= {"axis": "cm-1", "signal": "absorbance"} if name == "nir-uganda" else {}
+        task = task_of(name, column, group)
         own, local, pls = (validate(task, folder, "--folds", 5, "--method", m).rows for m in ("auto", "local", "pls"))
         errors = [rmse(own), rmse(local), rmse(pls)]
         lines.append([title(task), *errors, errors[0] / min(errors[1:]), *map(coverage, (own, local, pls)), share(own, "outside")])

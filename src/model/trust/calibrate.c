@@ -5,9 +5,9 @@
 #include "model/trust/intervals.h"
 #include "model/trust/likeness.h"
 
-/* A learner that trains at once holds out a tenth of the library, but no fewer than FEWEST_HELD. The limits
- * of likeness lie further out in the tail, and cost less. */
-enum { FEWEST_HELD = 120, FEWEST_FOR_LIKENESS = 300, SPARING_PARTS = 10 };
+/* A learner that trains at once holds out a tenth of the library, within narrow limits. The limits of
+ * likeness lie further out in the tail, and cost less. */
+enum { FEWEST_SPARED = 120, MOST_SPARED = 250, SPARING_PARTS = 10, FEWEST_FOR_LIKENESS = 300 };
 
 /* Apart from the streams that the learners number from 0. */
 static const uint64_t holding_stream = UINT64_MAX;
@@ -27,7 +27,7 @@ loam_status calibration_start(loam_context *ctx, pool *owner, const training_set
 {
     size_t rows = data->spectra->count, count = min_size(rows, MOST_HELD_OUT);
     if (data->recipe->method->trains_at_once)
-        count = min_size(count, max_size(FEWEST_HELD, rows / SPARING_PARTS));
+        count = min_size(rows, min_size(MOST_SPARED, max_size(FEWEST_SPARED, rows / SPARING_PARTS)));
     size_t measured = min_size(rows, max_size(count, FEWEST_FOR_LIKENESS));
     size_t *order = POOL_NEW(owner, size_t, rows);
     double *novelty = POOL_NEW(owner, double, count);

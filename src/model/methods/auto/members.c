@@ -10,8 +10,8 @@
 /* Components come from at most MOST_PCA_ROWS evenly spaced rows. */
 enum { COMPONENTS = 64, MOST_PCA_ROWS = 4000 };
 
-static const char *const view_steps[VIEW_COUNT] = {"savgol:0:2:5,snv", "savgol:1:2:7",
-                                                   "savgol:1:2:7,contrast"};
+/* The derivative's window. It is smooth enough for every second band to be dropped, which halves the work. */
+enum { WINDOW = 7, FEWEST_TO_THIN = 200 };
 
 /* With the user's steps the last would repeat the third. */
 static const member members[MOST_MEMBERS] = {
@@ -45,9 +45,22 @@ static view_kind view_of(const training_set *data, const member *which)
     return has_own_steps(data) ? VIEW_SHAPE : which->view;
 }
 
-const char *member_steps(const training_set *data, const member *which)
+/* NULL if memory runs out. */
+static const char *view_steps(pool *owner, const spectral_grid *grid, view_kind view)
 {
-    return has_own_steps(data) ? option_text(data->recipe->options, "steps") : view_steps[which->view];
+    if (view == VIEW_SHAPE) return "savgol:0:2:5,snv";
+    const char *last = view == VIEW_CONTRAST ? ",contrast" : "";
+    const double *axis = grid->axis + WINDOW / 2;
+    if (grid->bands < FEWEST_TO_THIN || axis[0] != floor(axis[0]) || axis[1] != floor(axis[1]))
+        return pool_printf(owner, "savgol:1:2:%d%s", WINDOW, last);
+    return pool_printf(owner, "savgol:1:2:%d,resample:%.0f:%.0f:%.0f:linear%s", WINDOW, axis[0],
+                       axis[(grid->bands - WINDOW) / 2 * 2], axis[2] - axis[0], last);
+}
+
+const char *member_steps(pool *owner, const training_set *data, const member *which)
+{
+    return has_own_steps(data) ? option_text(data->recipe->options, "steps")
+                               : view_steps(owner, &data->spectra->grid, which->view);
 }
 
 static shelf view_shelf(const training_set *data, view_kind view)
@@ -60,7 +73,9 @@ static loam_status treat(loam_context *ctx, pool *owner, const training_set *dat
 {
     if (has_own_steps(data)) return training_apply_steps(ctx, owner, data, spectra, out);
     const steps *chain;
-    TRY(steps_parse(ctx, owner, view_steps[view], &chain));
+    const char *text = view_steps(owner, &spectra->grid, view);
+    if (!text) return OUT_OF_MEMORY(ctx);
+    TRY(steps_parse(ctx, owner, text, &chain));
     return steps_apply(ctx, owner, chain, &data->learned, spectra, out);
 }
 

@@ -45,7 +45,7 @@ const member *members_of(const training_set *data);
 size_t member_count(const training_set *data);
 
 /* The member's steps: its view's, unless the user has given some. */
-const char *member_steps(const training_set *data, const member *which);
+const char *member_steps(pool *owner, const training_set *data, const member *which);
 
 /* Trains every member and predicts `data->held` if `job` is NULL; else predicts the job's spectra.
  * `out` is [member][property][sample]. */
