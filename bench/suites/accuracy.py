@@ -68,13 +68,22 @@ def loamspec(*arguments: object) -> float:
 def task_of(name: str, column: str, group: str) -> Row:
     listed = {task["library"]: task for task in read(ACCURACY / "tasks.csv")}
     units = listed.get(name, {"axis": "cm-1", "signal": "absorbance"})
-    return {"library": name, "property": column, "group": group, "axis": units["axis"], "signal": units["signal"]}
+    return {
+        "library": name,
+        "property": column,
+        "group": group,
+        "axis": units["axis"],
+        "signal": units["signal"],
+    }
 
 
 def library(task: Row) -> list[object]:
     folder = SETS / task["library"]
     words = [folder / "spectra.csv", "--lab", folder / "samples.csv", "--property", task["property"]]
-    return [*words, *(word for name in ("group", "axis", "signal") if task[name] for word in (f"--{name}", task[name]))]
+    return [
+        *words,
+        *(word for name in ("group", "axis", "signal") if task[name] for word in (f"--{name}", task[name])),
+    ]
 
 
 def validate(task: Row, folder: Path, *options: object) -> Outcome:
@@ -110,7 +119,9 @@ def report_errors(name: str, outcomes: list[Outcome]) -> None:
         ratios.append([error / min(errors[1:]) for error in errors])
         lines.append([title(outcome.task), *errors, ratios[-1][0]])
     lines.append(["Score", *map(geometric_mean, zip(*ratios, strict=True)), ""])
-    print_table(f"RMSE {name}", ["Task", "loamspec", *(peer[5:] for peer in peers), "To the best peer"], lines)
+    print_table(
+        f"RMSE {name}", ["Task", "loamspec", *(peer[5:] for peer in peers), "To the best peer"], lines
+    )
 
 
 def report_trust(name: str, outcomes: list[Outcome]) -> None:
@@ -125,29 +136,54 @@ def report_trust(name: str, outcomes: list[Outcome]) -> None:
     ]
     lines = [[title(outcome.task), *own] for outcome, own in zip(outcomes, figures, strict=True)]
     header = ["Task", "Covered", "In the worst third", "Of ok and caution", "Caution", "Outside"]
-    print_table(f"Intervals and verdicts {name}, %", header, [*lines, ["Mean", *map(fmean, zip(*figures, strict=True))]])
+    print_table(
+        f"Intervals and verdicts {name}, %",
+        header,
+        [*lines, ["Mean", *map(fmean, zip(*figures, strict=True))]],
+    )
     relative: dict[str, list[float]] = {verdict: [] for verdict in VERDICTS}
     for outcome in outcomes:
         usual = rmse(row for row in outcome.rows if row["verdict"] == "ok")
         for row in outcome.rows:
             relative[row["verdict"]].append((rmse([row]) / usual) ** 2)
-    by_verdict = [[verdict, len(squares), math.sqrt(fmean(squares))] for verdict, squares in relative.items() if squares]
+    by_verdict = [
+        [verdict, len(squares), math.sqrt(fmean(squares))] for verdict, squares in relative.items() if squares
+    ]
     print_table(f"Errors by verdict {name}", ["Verdict", "Predictions", "RMSE, to that of ok"], by_verdict)
 
 
 def report_peat(folder: Path) -> None:
-    loamspec("train", *library(task_of("mir-neon-woodwell", "organic_carbon_g_kg", "site")), "-o", folder / "soils.loam")
-    loamspec("predict", folder / "soils.loam", SETS / "mir-peat-redox" / "spectra.csv", "-o", folder / "peat.csv")
-    print(f"\nPeats that a model of the NEON soils calls outside: {share(read(folder / 'peat.csv'), 'outside'):.0f} %")
+    loamspec(
+        "train",
+        *library(task_of("mir-neon-woodwell", "organic_carbon_g_kg", "site")),
+        "-o",
+        folder / "soils.loam",
+    )
+    loamspec(
+        "predict", folder / "soils.loam", SETS / "mir-peat-redox" / "spectra.csv", "-o", folder / "peat.csv"
+    )
+    print(
+        f"\nPeats that a model of the NEON soils calls outside: {share(read(folder / 'peat.csv'), 'outside'):.0f} %"
+    )
 
 
 def report_unseen(folder: Path) -> None:
     lines = []
     for name, column, group in UNSEEN:
         task = task_of(name, column, group)
-        own, local, pls = (validate(task, folder, "--folds", 5, "--method", m).rows for m in ("auto", "local", "pls"))
+        own, local, pls = (
+            validate(task, folder, "--folds", 5, "--method", m).rows for m in ("auto", "local", "pls")
+        )
         errors = [rmse(own), rmse(local), rmse(pls)]
-        lines.append([title(task), *errors, errors[0] / min(errors[1:]), *map(coverage, (own, local, pls)), share(own, "outside")])
+        lines.append(
+            [
+                title(task),
+                *errors,
+                errors[0] / min(errors[1:]),
+                *map(coverage, (own, local, pls)),
+                share(own, "outside"),
+            ]
+        )
     header = ["Task", "auto", "local", "pls", "To the better", "Covered, %", "local's", "pls's", "Outside, %"]
     print_table("RMSE on unseen tasks, in five folds", header, lines)
 
@@ -169,7 +205,9 @@ def report_spikes(tasks: list[Row], folder: Path) -> None:
     for task in tasks:
         rows = spiked(task, folder).rows
         sets = (SETS / task["library"], task["property"], SETS / task["test_set"], task["test_property"])
-        lines.append([title(task), rmse(rows), resemble("spiked", *sets, folder / "chosen.csv"), coverage(rows)])
+        lines.append(
+            [title(task), rmse(rows), resemble("spiked", *sets, folder / "chosen.csv"), coverage(rows)]
+        )
     print_table("RMSE with 20 spikes", ["Task", "loamspec", "resemble", "Covered, %"], lines)
 
 

@@ -199,7 +199,16 @@ def test_spikes_correct_a_region_and_check_its_intervals(soils, tmp_path):
 
 def test_real_soils_of_the_example(tmp_path):
     data = ROOT / "examples" / "nirsoil"
-    words = ["--lab", data / "lab.csv", "--property", "cec_meq_100g", "--axis", "nm", "--signal", "absorbance"]
+    words = [
+        "--lab",
+        data / "lab.csv",
+        "--property",
+        "cec_meq_100g",
+        "--axis",
+        "nm",
+        "--signal",
+        "absorbance",
+    ]
     test = ["--test", data / "new.csv.gz", "--test-lab", data / "new_lab.csv"]
     loamspec("validate", data / "library.csv.gz", *words, *test, "--predictions", tmp_path / "held.csv")
     predicted = rows(tmp_path / "held.csv")
@@ -214,3 +223,13 @@ def test_peat_is_outside_a_library_of_mineral_soils(tmp_path):
     loamspec("train", soils / "spectra.csv", "--lab", soils / "samples.csv", *words, "-o", model)
     peats = rows(loamspec("predict", model, SETS / "mir-peat-redox" / "spectra.csv").stdout)
     assert np.mean([row["verdict"] == "outside" for row in peats]) >= 0.9
+
+
+def test_a_property_that_is_mostly_zero_has_sound_intervals(soils, tmp_path):
+    library, lab, carbon = noisy_soils(tmp_path, 200, 3)
+    scans, _, truth = noisy_soils(tmp_path, 200, 4)
+    sheet = zip([row["sample_id"] for row in rows(lab)], np.maximum(0, carbon - 36), strict=True)
+    write_table(lab, ["sample_id", "carbon_g_kg"], sheet)
+    soils.train("--method pls --transform none", library=library, lab=lab)
+    predicted = soils.predict(scans=scans)
+    assert covered(predicted, np.maximum(0, truth - 36)) > 0.8 and widths(predicted).max() < 30

@@ -63,7 +63,10 @@ static void start_model(const difficulty *cases, const double *errors, size_t co
     model->typical_spread = quantile_of_sorted(scratch, count, 0.5);
     memcpy(scratch, errors, count * sizeof *errors);
     sort_numbers(scratch, count);
-    double cap = greatest_pull * quantile_of_sorted(scratch, count, 0.75), centres[SIZE_TERMS] = {0};
+    size_t exact = 0; /* Many, where a property is often at its bound. */
+    while (exact + 1 < count && scratch[exact] == 0) exact++;
+    double cap = greatest_pull * quantile_of_sorted(scratch + exact, count - exact, 0.75);
+    double centres[SIZE_TERMS] = {0};
     for (size_t i = 0; i < count; i++) {
         double terms[SIZE_TERMS];
         terms_of(model, cases[i], terms);

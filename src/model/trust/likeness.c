@@ -21,7 +21,7 @@ enum { MEDIAN, RARE, FOREIGN, LIMIT_COUNT };
  * uniform library the quantile alone would flag mere noise. */
 static const struct {
     double share, ratio;
-} limit_rules[LIMIT_COUNT] = {{0.5, 1}, {0.92, 1.5}, {0.98, 2}};
+} limit_rules[LIMIT_COUNT] = {[RARE] = {0.92, 1.5}, {0.985, 2}};
 
 static const double ridge = 1e-6, least_measure = 1e-9;
 
@@ -168,9 +168,11 @@ loam_status likeness_fit(loam_context *ctx, const training_set *data, const size
         for (size_t i = 0; i < count; i++) sorted[i] = out[i].ratios[m];
         sort_numbers(sorted, count);
         double median = fmax(least_measure, quantile_of_sorted(sorted, count, 0.5));
-        for (size_t l = 0; l < LIMIT_COUNT; l++)
-            limits[m][l] =
-                fmax(quantile_of_sorted(sorted, count, limit_rules[l].share), limit_rules[l].ratio * median);
+        limits[m][MEDIAN] = median;
+        for (size_t l = RARE; l < LIMIT_COUNT; l++) {
+            size_t place = min_size(count - 1, (size_t)((double)(count + 1) * limit_rules[l].share));
+            limits[m][l] = fmax(sorted[place], limit_rules[l].ratio * median);
+        }
     }
     grade(*limits, count, out);
     return shelf_put(ctx, &data->learned, "likeness", MEASURE_COUNT, LIMIT_COUNT, *limits);
