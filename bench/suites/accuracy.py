@@ -162,9 +162,8 @@ def report_peat(folder: Path) -> None:
     loamspec(
         "predict", folder / "soils.loam", SETS / "mir-peat-redox" / "spectra.csv", "-o", folder / "peat.csv"
     )
-    print(
-        f"\nPeats that a model of the NEON soils calls outside: {share(read(folder / 'peat.csv'), 'outside'):.0f} %"
-    )
+    outside = share(read(folder / "peat.csv"), "outside")
+    print(f"\nPeats that a model of the NEON soils calls outside: {outside:.0f} %")
 
 
 def report_unseen(folder: Path) -> None:
