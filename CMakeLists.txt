@@ -3,6 +3,7 @@ file(STRINGS VERSION version)
 project(loamspec VERSION ${version} LANGUAGES C DESCRIPTION "Soil properties from infrared spectra")
 
 option(LOAM_TESTS "Build the tests and benchmarks" OFF)
+option(LOAM_CORE_ONLY "Build only the static library, as the R package does" OFF)
 option(LOAM_WERROR "Treat warnings as errors" OFF)
 option(LOAM_EMULATE_AVX512 "Build the eight-lane kernels without AVX-512, to test them on any AVX2 machine" OFF)
 set(LOAM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
@@ -76,6 +77,11 @@ set_target_properties(loamspec PROPERTIES VERSION ${version} SOVERSION ${PROJECT
 # The same code with its inner names visible, for the program and the tests.
 add_library(loam_static STATIC ${objects})
 target_link_libraries(loam_static PUBLIC loam_settings)
+if(LOAM_CORE_ONLY)
+  list(JOIN libraries_LINK_LIBRARIES " " link_flags)
+  file(WRITE ${PROJECT_BINARY_DIR}/link_flags "${link_flags} ${CSV_LIBRARY} -pthread -lm")
+  return()
+endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 include(cmake/Report.cmake)
@@ -85,6 +91,7 @@ target_link_libraries(loam_program PRIVATE loam_static)
 set_target_properties(loam_program PROPERTIES OUTPUT_NAME loamspec)
 
 include(cmake/Install.cmake)
+include(cmake/Packaging.cmake)
 if(LOAM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -19,6 +19,7 @@
  * | fit-steps, apply-steps | spectra; learned | result; spectra |
  * | describe | model or spectra | result |
  * | train | spectra, lab | model |
+ * | extend | model, spectra, lab | model and result |
  * | load, save | model (a file); model, output (a file) | model; nothing |
  * | library | model | its spectra |
  * | predict, draws | model, spectra; spike | result |

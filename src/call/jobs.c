@@ -95,6 +95,16 @@ static loam_status run_train(loam_call *call)
     return loam_train(call->ctx, a.source, a.sheets.list, a.sheets.count, a.options, &call->model);
 }
 
+static loam_status run_extend(loam_call *call)
+{
+    const loam_model *old;
+    arguments a;
+    TRY(needed_model(call, &old));
+    TRY(open_arguments(call, "lab", &a));
+    return loam_extend(call->ctx, old, a.source, a.sheets.list, a.sheets.count, a.options, &call->model,
+                       &call->result);
+}
+
 static loam_status only_path(loam_call *call, const char *role, const char **out)
 {
     const call_input *input = input_with_role(call->inputs, role);
@@ -125,7 +135,10 @@ static loam_status run_library(loam_call *call)
     const loam_model *model;
     TRY(needed_model(call, &model));
     const loam_spectra *library = model->library.spectra;
-    if (!(call->spectra = spectra_like(NULL, library, &library->grid))) return OUT_OF_MEMORY(call->ctx);
+    SCOPED_POOL(scratch);
+    loam_spectra *copy = spectra_like(&scratch, library, &library->grid);
+    if (!copy) return OUT_OF_MEMORY(call->ctx);
+    call->spectra = pool_disown(&scratch, copy);
     memcpy(call->spectra->values, library->values, library->count * library->grid.bands * sizeof(double));
     return LOAM_OK;
 }
@@ -270,6 +283,7 @@ static const call_job jobs[] = {
     {"apply-steps", " spectra learned ", run_apply_steps, {steps_options}},
     {"describe", " spectra model ", run_describe, {NULL}},
     {"train", " spectra lab ", run_train, {loam_train_options}},
+    {"extend", " model spectra lab ", run_extend, {loam_extend_options}},
     {"load", " model ", run_load, {NULL}},
     {"save", " model output ", run_save, {NULL}},
     {"library", " model ", run_library, {NULL}},

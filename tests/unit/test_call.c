@@ -102,6 +102,13 @@ TEST(a_model_predicts_the_same_from_any_layout_and_from_its_bytes)
     predict(copy, true, second);
     assert_memory_equal(first, second, sizeof first);
     for (size_t i = 0; i < SCANS; i++) assert_close(first[i], soils()->y[i], 0.1);
+    call = loam_call_new("library");
+    loam_call_add_model(call, "model", NULL, copy);
+    finish(call);
+    loam_spectra *library = loam_call_take_spectra(call);
+    loam_call_free(call);
+    assert_memory_equal(loam_spectra_values(library), soils()->by_row, sizeof soils()->by_row);
+    loam_spectra_free(library);
     loam_model_free(model);
     loam_model_free(copy);
 }

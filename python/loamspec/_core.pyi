@@ -1,0 +1,16 @@
+from collections.abc import Callable
+from typing import Any
+
+# An input is (kind, role, name, content); python/src/core.c reads each kind's content.
+# The answer is the model or spectra (or None), the tables, and the number of skipped files and scans.
+def run(
+    job: str,
+    options: list[tuple[str, list[str | None]]],
+    inputs: list[tuple[str, str, str | None, Any]],
+    on_note: Callable[[str], object],
+    /,
+) -> tuple[Any, dict[str, dict[str, Any]], int]: ...
+def model_to_bytes(model: object, /) -> bytes: ...
+def model_from_bytes(image: bytes, /) -> object: ...
+def find_bands(headings: list[str], /) -> tuple[bytearray, int, int, int]: ...
+def version() -> str: ...

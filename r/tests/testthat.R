@@ -1,0 +1,4 @@
+library(testthat)
+library(loamspec)
+
+test_check("loamspec")
