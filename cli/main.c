@@ -1,6 +1,8 @@
 #include <cblas.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/text.h"
 #include "command.h"
@@ -68,6 +70,19 @@ static void stop_blas_threads(void)
     if (blas_thread_shutdown_) blas_thread_shutdown_();
 }
 
+/* A small job spends a tenth of its time in page faults. So the heap starts in huge pages, and keeps freed
+ * blocks for the next use. A library must leave such settings to its host. */
+static void prepare_heap(void)
+{
+    enum { START = 16 << 20, OWN_MAPPING = 4 << 20, PAGE = 1 << 16 };
+    mallopt(M_TRIM_THRESHOLD, 2 * START);
+    mallopt(M_MMAP_THRESHOLD, 2 * START);
+    void *start = aligned_alloc(PAGE, START);
+    if (start) madvise(start, START, MADV_HUGEPAGE);
+    free(start);
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
+}
+
 int main(int count, char **words)
 {
     if (count < 2) {
@@ -75,6 +90,7 @@ int main(int count, char **words)
         return EXIT_USAGE;
     }
     stop_blas_threads();
+    prepare_heap();
     invocation call = {.ctx = loam_context_new()};
     if (!call.ctx) {
         fputs("loamspec: error: out of memory\n", stderr);

@@ -34,7 +34,9 @@ WORKS = [
 ]
 
 
-def ours(work: Work, folder: Path, threads: int = 1, kernels: str = "", repeats: int = 5) -> float:
+def ours(
+    work: Work, folder: Path, threads: int = 1, kernels: str = "", extra: str = "", repeats: int = 5
+) -> float:
     """Both commands, from the start of each process to its end."""
     program = ["env", f"LOAMSPEC_KERNELS={kernels}", PROGRAM] if kernels else [PROGRAM]
     model, common = folder / "lucas.loam", ["--threads", threads, "--quiet"]
@@ -42,22 +44,34 @@ def ours(work: Work, folder: Path, threads: int = 1, kernels: str = "", repeats:
     recipe += ["--steps", f"resample:4000:600:{work.spacing},savgol:2:2:17,msc"]
     recipe += ["--pls", "modified" if work.modified else "standard"]
     train = [*program, "train", LIBRARY, "--lab", LAB, "--property", PROPERTY, *recipe, *common, "-o", model]
-    predict = [*program, "predict", model, NEW, *common, "-o", folder / "neon.csv"]
+    predict = [*program, "predict", model, NEW, *extra.split(), *common, "-o", folder / "neon.csv"]
     return sum(timed(command, threads, repeats).wall for command in (train, predict))
 
 
-def peer_seconds(method: str, work: Work, library: Path, new: Path) -> tuple[float, float]:
-    """Reading with pretreatment, and the work itself. R's start-up is not counted."""
+@dataclass
+class PeerSeconds:
+    starting: float  # R itself and its packages.
+    reading: float  # With the pretreatment.
+    working: float
+
+    @property
+    def from_files(self) -> float:
+        return self.reading + self.working
+
+
+def peer_seconds(method: str, work: Work, library: Path, new: Path) -> PeerSeconds:
     script = ["Rscript", PEERS / "local.R", method, library, LAB, new, PROPERTY]
-    reading, working = timed([*script, work.spacing, work.k, work.components, 1]).output.split()
-    return float(reading), float(working)
+    timing = timed([*script, work.spacing, work.k, work.components, 1])
+    reading, working = map(float, timing.output.split())
+    return PeerSeconds(timing.wall - reading - working, reading, working)
 
 
-def peer(method: str, work: Work, folder: Path) -> float:
+def peer(method: str, work: Work, folder: Path) -> PeerSeconds:
     part = folder / "part.csv"
     part.write_text("".join(NEW.read_text().splitlines(keepends=True)[: work.peer_samples + 1]))
-    reading, working = peer_seconds(method, work, LIBRARY, part)
-    return reading + working * NEW_COUNT / work.peer_samples
+    seconds = peer_seconds(method, work, LIBRARY, part)
+    seconds.working *= NEW_COUNT / work.peer_samples
+    return seconds
 
 
 def correlation_row(folder: Path) -> list[object]:
@@ -70,9 +84,9 @@ def correlation_row(folder: Path) -> list[object]:
     first, second = real[random.integers(len(real), size=(2, 10_000))]
     mixtures = first + random.uniform(size=(10_000, 1)) * (second - first)
     np.savetxt(mixed, np.c_[np.arange(10_000), mixtures], "%.7g", ",", header=header, comments="")
-    theirs = peer_seconds("correlation", RECIPE, mixed, NEW)[1]
+    theirs = peer_seconds("correlation", RECIPE, mixed, NEW).working
     own = min(float(timed([BUILD / "bench" / "time_correlation", mixed, NEW]).output) for _ in range(3))
-    return ["Moving correlation alone, 10,000 by 333", "all", theirs, own, theirs / own]
+    return ["Moving correlation alone, 10,000 by 333", "all", theirs, own, theirs / own, ""]
 
 
 def kernel_rates() -> dict[str, dict[str, float]]:
@@ -102,26 +116,24 @@ def run(folder: Path) -> None:
     rows: list[list[object]] = []
     times = {}
     for work in WORKS:
-        theirs = peer("mpls" if work.modified else "simpls", work, folder)
-        own = ours(work, folder, repeats=5 if work.spacing == RECIPE.spacing else 1)
-        times[work.name] = theirs, own
-        rows.append(
-            [
-                work.name,
-                "all" if work.peer_samples == NEW_COUNT else work.peer_samples,
-                theirs,
-                own,
-                theirs / own,
-            ]
+        seconds = peer("mpls" if work.modified else "simpls", work, folder)
+        theirs, own = (
+            seconds.from_files,
+            ours(work, folder, repeats=5 if work.spacing == RECIPE.spacing else 1),
         )
+        times[work.name] = theirs, own
+        samples = "all" if work.peer_samples == NEW_COUNT else work.peer_samples
+        rows.append([work.name, samples, theirs, own, theirs / own, (seconds.starting + theirs) / own])
+    theirs, own = times[RECIPE.name][0], ours(RECIPE, folder, extra="--best-k-only")
+    rows.append(["The recipe with `--best-k-only`", "all", theirs, own, theirs / own, ""])
     rows.append(correlation_row(folder))
-    header = ["Work", "Samples timed in R", "resemble, s", "loamspec, s", "Times faster"]
+    header = ["Work", "Samples timed in R", "resemble, s", "loamspec, s", "Times faster", "With R's start-up"]
     print_table(f"One core, beside resemble {versions['resemble']}", header, rows)
 
     if versions["lwpls"]:
         rows = []
         for work in RECIPE, ONE_SIZE:
-            theirs, (resemble, own) = peer("lwpls", work, folder), times[work.name]
+            theirs, (resemble, own) = peer("lwpls", work, folder).from_files, times[work.name]
             rows.append([work.name, theirs, own, theirs / own, "lwpls" if theirs < resemble else "resemble"])
         header = ["Work", "lwpls, s", "loamspec, s", "Times faster", "Fastest peer"]
         print_table(
