@@ -22,7 +22,7 @@ def relief(values: Array) -> Array:
 
 
 def band(axis: Array, centre: float, width: float) -> Array:
-    return np.exp(-(((axis - centre) / width) ** 2))
+    return np.asarray(np.exp(-(((axis - centre) / width) ** 2)))
 
 
 def vapour_lines(axis: Array) -> Array:
@@ -38,18 +38,19 @@ def co2_band(axis: Array) -> Array:
 
 
 def clipped(values: Array) -> Array:
-    return np.minimum(values, np.quantile(values, 0.9, axis=1)[:, None])
+    return np.asarray(np.minimum(values, np.quantile(values, 0.9, axis=1)[:, None]))
 
 
 def empty_cup(axis: Array, values: Array) -> Array:
-    return values.mean(axis=1)[:, None] + relief(values) * RANDOM.normal(0, 0.001, (len(values), len(axis)))
+    noise = relief(values) * RANDOM.normal(0, 0.001, (len(values), len(axis)))
+    return np.asarray(values.mean(axis=1)[:, None] + noise)
 
 
-# Sizes are shares of each scan's range of absorbance, which is about 1.3 for mineral soils in the mid infrared.
+# Sizes are shares of each scan's range of absorbance: about 1.3 for mineral soils in the mid infrared.
 FAULTS: dict[str, Fault] = {
     "top tenth cut off": lambda _, x: clipped(x),
     "empty cup": empty_cup,
-    "inverted": lambda _, x: x.max(axis=1)[:, None] + x.min(axis=1)[:, None] - x,
+    "inverted": lambda _, x: x.max(axis=1)[:, None] + x.min(axis=1)[:, None] - x,)
     "noise 1 %": lambda _, x: x + relief(x) * RANDOM.normal(0, 0.01, x.shape),
     "noise 5 %": lambda _, x: x + relief(x) * RANDOM.normal(0, 0.05, x.shape),
 }

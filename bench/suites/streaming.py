@@ -1,4 +1,4 @@
-"""The memory and time of `predict` as the new scans grow. They are simulated: the example's, mixed in pairs."""
+"""The memory and time of `predict` as the new scans grow. They are simulated from the example's."""
 
 import io
 from pathlib import Path
@@ -29,8 +29,8 @@ def write_scans(path: Path, count: int) -> None:
             file.write(f"soil_{sample:07},{lines[sample % DISTINCT]}{scan:07}\n")
 
 
-def measure(folder: Path, *words: object) -> list[float]:
-    """CPU seconds and peak MB. A child of Python would start with Python's own peak, so GNU time starts it."""
+def measure(folder: Path, *words: object) -> list[object]:
+    """CPU seconds and peak MB. GNU time starts it, as a child of Python would inherit Python's peak."""
     peak = folder / "peak.txt"
     run = timed(["/usr/bin/time", "-f", "%M", "-o", peak, PROGRAM, *words, "--threads", 1])
     return [run.cpu, int(peak.read_text()) / 1024]

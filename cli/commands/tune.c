@@ -57,13 +57,15 @@ static loam_status run(invocation *call)
     loam_options options = CALL_OPTIONS(call, loam_tune_steps_options(), loam_tune_window_options());
     if (!options) return OUT_OF_MEMORY(ctx);
     for (loam_options option = options; *option; option++)
-        if (options_check(ctx, (const char *[]){*option, NULL}, OPTION_GROUPS(allowed)) != LOAM_OK)
+        if (options_check(ctx, (const char *[]){*option, NULL}, OPTION_GROUPS(allowed, common_options)) !=
+            LOAM_OK)
             return FAIL(ctx, LOAM_ERROR_USAGE, "--%.*s belongs to 'tune %s'%s", (int)strcspn(*option, "="),
                         *option, targets[steps],
                         steps && option_text(options, "steps") ? "; give chains with --candidate" : "");
     if (!steps && option_text(call->options, "new"))
         return FAIL(ctx, LOAM_ERROR_USAGE, "--new belongs to 'tune steps'");
 
+    if (!(options = CALL_OPTIONS(call, allowed))) return OUT_OF_MEMORY(ctx);
     const loam_table *const *sheets;
     size_t sheet_count;
     loam_source *source, *new_spectra;

@@ -100,9 +100,10 @@ static void settle_estimates(loam_context *ctx, const loam_model *model, double 
             note(ctx, "%zu prediction%s of %s fell outside its bounds and %s set to the bound", *moved,
                  plural(*moved), property->name, *moved == 1 ? "was" : "were");
     }
-    for (size_t row = 0; spikes && row < table->rows; row++)
-        table_put_text(table, row, "basis",
-                       isnan(spikes[row % properties][row / properties]) ? "predicted" : "measured");
+    for (size_t p = 0; spikes && p < properties; p++)
+        for (size_t row = p; row < table->rows; row += properties)
+            table_put_text(table, row, "basis",
+                           isnan(spikes[p][row / properties]) ? "predicted" : "measured");
 }
 
 static loam_status predict_part(loam_context *ctx, const loam_model *model, const model_part *part,

@@ -49,6 +49,13 @@ def test_slips_get_advice(words, advice, tmp_path):
     assert advice in loamspec(*words.split(), status=2, cwd=tmp_path).stderr
 
 
+def test_a_command_without_random_numbers_takes_a_seed(soils):
+    done = loamspec(
+        "tune", "window", soils.library, "--lab", soils.lab, "--property", "clay_pct", "--seed", 2
+    )
+    assert done.stdout.startswith("window")
+
+
 def test_a_missing_folder_is_named_before_the_work(tmp_path):
     assert "cannot write" in loamspec("read", "absent.csv", "-o", tmp_path / "no" / "a.csv", status=1).stderr
 

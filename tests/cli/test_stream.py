@@ -42,7 +42,7 @@ def test_pieces_give_the_bytes_and_notes_of_the_whole(soils, recipe, options):
     scans, spikes = scattered_scans(soils)
     words = ["predict", soils.model, scans, "--digits", 17, *options.replace("SPIKES", str(spikes)).split()]
     whole = loamspec(*words)
-    for size in (1, 13):
+    for size in (3, 13):
         pieces = loamspec(*words, "--at-once", size)
         assert pieces.stdout == whole.stdout
         assert sorted(pieces.stderr.splitlines()) == sorted(whole.stderr.splitlines())

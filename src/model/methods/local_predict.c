@@ -100,7 +100,7 @@ static const char *member_id(const team *t, size_t member)
 {
     size_t library_size = t->model->treated->count;
     return member < library_size ? t->model->treated->ids[member]
-                                 : t->design.spikes.spectra->ids[member - library_size];
+                                 : t->samples.spectra->ids[t->spike_rows[member - library_size]];
 }
 
 /* Of a prediction of the sample's nearest member, in the original unit. Spikes do not count. */

@@ -105,8 +105,8 @@ static void pick_column(const loam_table *predictions, const char *name, size_t 
     if (source == predictions->column_count) return;
     size_t column =
         table_add_like(wide, unused_name(wide, "predicted_", heading), &predictions->columns[source]);
-    for (size_t row = start; row < predictions->rows; row += step)
-        table_set_like(wide, row / step, column, &predictions->columns[source], row);
+    for (size_t row = start, sample = 0; row < predictions->rows; row += step, sample++)
+        table_set_like(wide, sample, column, &predictions->columns[source], row);
 }
 
 void widen(const loam_table *predictions, const kept_columns *kept, size_t first, size_t properties,
