@@ -50,7 +50,7 @@ def empty_cup(axis: Array, values: Array) -> Array:
 FAULTS: dict[str, Fault] = {
     "top tenth cut off": lambda _, x: clipped(x),
     "empty cup": empty_cup,
-    "inverted": lambda _, x: x.max(axis=1)[:, None] + x.min(axis=1)[:, None] - x,)
+    "inverted": lambda _, x: np.asarray(x.max(axis=1)[:, None] + x.min(axis=1)[:, None] - x),
     "noise 1 %": lambda _, x: x + relief(x) * RANDOM.normal(0, 0.01, x.shape),
     "noise 5 %": lambda _, x: x + relief(x) * RANDOM.normal(0, 0.05, x.shape),
 }

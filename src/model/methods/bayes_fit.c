@@ -336,7 +336,7 @@ loam_status bayes_fit_with(loam_context *ctx, const training_set *data, bayes_sa
                     bands, treated->count > MOST_OF_BOTH ? MOST_OF_BOTH : MOST_PREDICTORS, treated->count);
     size_t lesser = min_size(bands, treated->count);
     if (bands * lesser * lesser > SLOW_COST)
-        note(ctx, "Sampling %zu bands of %zu samples takes minutes or more; wider bins are much quicker.",
+        note(ctx, "sampling %zu bands of %zu samples takes minutes or more; wider bins are much quicker",
              bands, treated->count);
     TRY(learn_bands(ctx, data, treated));
     TRY(outline(ctx, &scratch, data, &model));
