@@ -18,6 +18,8 @@ const loam_option_info *loam_read_options(void)
          "Which spectrum of a file, or range of a table, to read. 'loamspec info' lists them."},
         {"id-column", "COLUMN", "The column of ids in tables, and in sheets that have it."},
         {"lab-id-column", "COLUMN", "The column of ids in laboratory sheets."},
+        {"rename", "COLUMN=NAME",
+         "Read this column of the laboratory sheets under another name. May repeat."},
         {"id-pattern", "REGEX",
          "The part of each file name or id that names the sample: the first group in brackets, else the "
          "whole match. Default: a file's name without its extension."},

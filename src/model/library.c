@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/name_index.h"
-#include "formats/lab_join.h"
+#include "formats/lab/cells.h"
+#include "formats/lab/merging.h"
 #include "model/learner.h"
 
 static void *pick_rows(pool *owner, const void *from, size_t size, const size_t *rows, size_t count)
@@ -144,6 +145,50 @@ loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *rec
     library_complete_rows(ctx, recipe, out);
     note_gaps(ctx, recipe, out, joined.matched);
     return recipe->scale_on_all ? LOAM_OK : drop_unmeasured(ctx, owner, out);
+}
+
+bool inputs_have_column(const library_inputs *inputs, const char *name)
+{
+    size_t count = inputs->sheet_count ? inputs->sheet_count : inputs->source->table_count;
+    for (size_t s = 0; s < count; s++)
+        if (sheet_column(inputs->sheet_count ? inputs->sheets[s] : inputs->source->tables[s], name) !=
+            NOT_FOUND)
+            return true;
+    return false;
+}
+
+loam_status library_join_more(loam_context *ctx, pool *owner, const soil_library *library,
+                              loam_source *source, const loam_spectra *spectra, lab_request request,
+                              lab_values *out)
+{
+    size_t properties = library->property_count, present = 0;
+    const char **names = POOL_NEW(owner, const char *, properties);
+    const char **units = POOL_NEW(owner, const char *, properties);
+    double **values = POOL_NEW(owner, double *, properties), *gaps = POOL_NEW(owner, double, spectra->count);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < spectra->count; i++) gaps[i] = NAN;
+    library_inputs inputs = {.source = source, .sheets = request.sheets, .sheet_count = request.sheet_count};
+    for (size_t p = 0; p < properties; p++)
+        if (inputs_have_column(&inputs, library->names[p])) names[present++] = library->names[p];
+    if (present == 0 && request.sheet_count)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "%s has no column '%s'%s; if it has that under another name, add --rename COLUMN=%s",
+                    request.sheets[0]->name, library->names[0],
+                    properties > 1 ? ", nor any other of the model's" : "", library->names[0]);
+    request.properties = present ? names : library->names; /* With none, the join says what is missing. */
+    request.property_count = present ? present : 1;
+    TRY(lab_join(ctx, owner, source, spectra, &request, out));
+    for (size_t p = 0, j = 0; p < properties; p++) {
+        values[p] = gaps;
+        if (j == present || names[j] != library->names[p]) continue;
+        sheet_values parts[] = {{"the model", library->units[p], library->values[p], library->spectra->count},
+                                {"the new sheet", out->units[j], out->values[j], spectra->count}};
+        TRY(merge_units(ctx, library->names[p], parts, COUNT_OF(parts), &units[p]));
+        values[p] = out->values[j++];
+    }
+    out->values = values;
+    out->units = units;
+    return LOAM_OK;
 }
 
 size_t *number_groups(pool *owner, const char *const *names, size_t count, size_t *group_count)

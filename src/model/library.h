@@ -3,6 +3,7 @@
 #define LOAM_MODEL_LIBRARY_H
 
 #include "base/table.h"
+#include "formats/lab_join.h"
 #include "model/recipe.h"
 
 /* Holds the samples with a value for some property; with --scale-on all, every spectrum given. */
@@ -29,6 +30,14 @@ loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *rec
 
 /* If the method needs every property of a sample, takes the values of those with a gap. */
 void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_library *library);
+
+bool inputs_have_column(const library_inputs *inputs, const char *name);
+
+/* lab_join for the library's properties, converted to its units, whatever `request` has for properties. One
+ * that the sheets lack is all gaps, and its unit is NULL; lacking every one is an error. */
+loam_status library_join_more(loam_context *ctx, pool *owner, const soil_library *library,
+                              loam_source *source, const loam_spectra *spectra, lab_request request,
+                              lab_values *out);
 
 /* These rows, in this order. The spectra are copied; the text is borrowed. */
 loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,

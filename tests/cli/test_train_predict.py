@@ -200,3 +200,14 @@ def test_info_tells_the_recipe_and_options_override_a_preset(soils):
         (120, 6, None),
         (90, 6, 100),
     ]
+
+
+def test_spikes_as_a_wet_laboratory_sends_them(soils, tmp_path):
+    """With one property of two, under another name and in another unit."""
+    soils.train("--property carbon_g_kg,clay_pct --method local --k 40")
+    carbon = list(zip(soils.new_ids[:5], 40 * soils.new_amounts[:5, 0], strict=True))
+    tidy = write_table(tmp_path / "a.csv", ["id", "carbon_g_kg", "clay_pct"], [[*row, ""] for row in carbon])
+    sent = write_table(tmp_path / "b.csv", ["id", "C (%)"], [[name, value / 10] for name, value in carbon])
+    assert "--rename" in loamspec("predict", soils.model, soils.new, "--spike", sent, status=1).stderr
+    renamed = soils.predict("--spike", sent, "--rename", "C (%)=carbon_g_kg")
+    assert_close(column(renamed, "prediction"), column(soils.predict("--spike", tidy), "prediction"))

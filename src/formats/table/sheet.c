@@ -1,7 +1,10 @@
 /* Laboratory sheets. Every cell stays text until a join asks for numbers, since ids such as 007 are text. */
 #include <string.h>
 
+#include "base/name_index.h"
+#include "base/options.h"
 #include "formats/input_limits.h"
+#include "formats/lab/cells.h"
 #include "formats/table/spectra_table.h"
 #include "formats/text/decimal.h"
 #include "loamspec/files.h"
@@ -108,6 +111,27 @@ loam_status read_sheet(loam_context *ctx, pool *owner, const char *path, byte_st
     return (*out)->rows ? LOAM_OK : FAIL(ctx, LOAM_ERROR_INPUT, "it has a header but no rows");
 }
 
+/* Each sheet takes the renamings that fit it. A unit in the old name stays with the values. */
+static loam_status rename_columns(loam_context *ctx, loam_options options, loam_table *sheet)
+{
+    size_t count;
+    const char **pairs = option_texts(&sheet->memory, options, "rename", &count);
+    for (size_t i = 0; pairs && i < count; i++) {
+        const char *sign = strrchr(pairs[i], '=');
+        if (!sign || sign == pairs[i] || !sign[1])
+            return FAIL(ctx, LOAM_ERROR_USAGE, "--rename takes COLUMN=NAME, not '%s'", pairs[i]);
+        const char *old = pool_text_part(&sheet->memory, pairs[i], (size_t)(sign - pairs[i]));
+        size_t found = old ? sheet_column(sheet, old) : NOT_FOUND;
+        if (found == NOT_FOUND) continue;
+        table_column *column = &sheet->columns[found];
+        const char *unit = unit_in_name(&sheet->memory, column->name);
+        if (!column->unit && unit && *unit) column->unit = unit;
+        note(ctx, "%s: read the column '%s' as %s", sheet->name, column->name, sign + 1);
+        column->name = pool_text(&sheet->memory, sign + 1);
+    }
+    return table_status(ctx, sheet);
+}
+
 loam_status loam_sheet_read(loam_context *ctx, const char *path, loam_options options, loam_table **out)
 {
     *out = NULL;
@@ -119,6 +143,7 @@ loam_status loam_sheet_read(loam_context *ctx, const char *path, loam_options op
     loam_table *sheet;
     loam_status status = stream_open(ctx, &scratch, path, &stream);
     if (status == LOAM_OK) status = read_sheet(ctx, &scratch, path, &stream, &settings, &sheet);
+    if (status == LOAM_OK) status = rename_columns(ctx, options, sheet);
     if (status == LOAM_ERROR_INPUT) locate_error(ctx, "%s", path);
     if (status == LOAM_OK) *out = pool_disown(&scratch, sheet);
     return status;

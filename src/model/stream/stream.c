@@ -43,18 +43,17 @@ static loam_status check_spikes(loam_context *ctx, const stream *job, size_t p)
     return LOAM_OK;
 }
 
-static loam_status join_spikes(loam_context *ctx, stream *job, const loam_source *source,
+static loam_status join_spikes(loam_context *ctx, stream *job, loam_source *source,
                                const loam_table *const *sheets, size_t sheet_count)
 {
     const soil_library *library = &job->model->library;
     const loam_spectra ids = {.count = job->scans->tally.ids.count, .ids = job->scans->tally.ids.names};
     lab_request request = {.sheets = sheets,
                            .sheet_count = sheet_count,
-                           .properties = library->names,
-                           .property_count = library->property_count,
+
                            .few_expected = true};
     lab_values joined;
-    TRY(lab_join(ctx, job->memory, source, &ids, &request, &joined));
+    TRY(library_join_more(ctx, job->memory, library, source, &ids, request, &joined));
     job->measured = joined.values;
     if (!(job->spikes = pool_resize(job->memory, NULL, ids.count, sizeof *job->spikes)))
         return OUT_OF_MEMORY(ctx);

@@ -2,8 +2,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/lab/cells.h"
-#include "formats/lab/merging.h"
 #include "formats/lab_join.h"
 #include "spectra/quality/screen.h"
 #include "study/extend/extend.h"
@@ -20,16 +18,6 @@ typedef struct {
     size_t count;       /* Of the grown library. */
 } growth;
 
-static bool has_column(const library_inputs *inputs, const char *name)
-{
-    size_t count = inputs->sheet_count ? inputs->sheet_count : inputs->source->table_count;
-    for (size_t s = 0; s < count; s++)
-        if (sheet_column(inputs->sheet_count ? inputs->sheets[s] : inputs->source->tables[s], name) !=
-            NOT_FOUND)
-            return true;
-    return false;
-}
-
 /* The user's --where, or else those of the recipe that the new sheets have a column for. */
 static void choose_conditions(loam_context *ctx, const growth *job, loam_options options,
                               lab_request *request)
@@ -43,7 +31,7 @@ static void choose_conditions(loam_context *ctx, const growth *job, loam_options
         size_t length = strcspn(conditions[c], "=");
         while (length > 0 && strchr("! ", conditions[c][length - 1])) length--;
         const char *column = pool_text_part(job->scratch, conditions[c], length);
-        if (column && has_column(job->inputs, column))
+        if (column && inputs_have_column(job->inputs, column))
             conditions[request->condition_count++] = conditions[c];
         else
             note(ctx, "the old model's --where %s is not applied: the new samples lack that column",
@@ -51,46 +39,29 @@ static void choose_conditions(loam_context *ctx, const growth *job, loam_options
     }
 }
 
-/* A property that the new sheets lack is all gaps. If they lack every one, the join says so. */
 static loam_status join_values(loam_context *ctx, growth *job, loam_options options)
 {
     const soil_library *old = &job->old->library;
     const char *group = job->old->recipe.group;
-    size_t count = job->added.spectra->count, present = 0;
-    const char **names = POOL_NEW(job->scratch, const char *, old->property_count);
-    double *gaps = POOL_NEW(job->scratch, double, count);
-    job->added.values = POOL_NEW(job->scratch, double *, old->property_count);
+    size_t count = job->added.spectra->count;
     job->added.groups = POOL_NEW(job->scratch, const char *, count);
     lab_request request = {.sheets = job->inputs->sheets,
                            .sheet_count = job->inputs->sheet_count,
-                           .properties = names,
+
                            .labels = &group,
-                           .label_count = group && has_column(job->inputs, group)};
+                           .label_count = group && inputs_have_column(job->inputs, group)};
     choose_conditions(ctx, job, options, &request);
     if (job->scratch->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t i = 0; i < count; i++) gaps[i] = NAN;
-    names[0] = old->names[0];
-    for (size_t p = 0; p < old->property_count; p++)
-        if (has_column(job->inputs, old->names[p])) names[present++] = old->names[p];
-    request.property_count = present ? present : 1;
     lab_values joined;
-    TRY(lab_join(ctx, job->scratch, job->inputs->source, job->added.spectra, &request, &joined));
+    TRY(library_join_more(ctx, job->scratch, old, job->inputs->source, job->added.spectra, request, &joined));
+    job->added.values = joined.values;
 
     if (request.label_count) job->added.groups = joined.labels[0];
     if (group && !request.label_count)
         note(ctx, "the new samples have no column '%s', so each counts as a group of its own", group);
-    for (size_t p = 0, j = 0; p < old->property_count; p++) {
-        job->added.values[p] = gaps;
-        if (j == present || names[j] != old->names[p]) {
+    for (size_t p = 0; p < old->property_count; p++)
+        if (!joined.units[p])
             note(ctx, "the new samples have no column '%s', so it keeps its old library", old->names[p]);
-            continue;
-        }
-        const char *unit;
-        sheet_values parts[] = {{"the old model", old->units[p], old->values[p], old->spectra->count},
-                                {"the new sheet", joined.units[j], joined.values[j], count}};
-        TRY(merge_units(ctx, old->names[p], parts, COUNT_OF(parts), &unit));
-        job->added.values[p] = joined.values[j++];
-    }
     return LOAM_OK;
 }
 
