@@ -30,13 +30,24 @@ def simulate_batch(path: Path) -> None:
     first, second = soils[random.integers(len(soils), size=(2, SAMPLES))]
     mixed = first + random.uniform(0, 0.3, (SAMPLES, 1)) * (second - first)
     with path.open("w") as file:
-        csv.writer(file).writerows([header, *([f"mix{i}", *row] for i, row in enumerate(mixed.round(6).tolist()))])
+        csv.writer(file).writerows(
+            [header, *([f"mix{i}", *row] for i, row in enumerate(mixed.round(6).tolist()))]
+        )
 
 
 def run(folder: Path) -> None:
     scans, model, page = folder / "batch.csv", folder / "model.loam", folder / "report.html"
     simulate_batch(scans)
-    recipe = ["--lab", EXAMPLE / "lab.csv", "--property", PROPERTIES, "--axis", "nm", "--signal", "absorbance"]
+    recipe = [
+        "--lab",
+        EXAMPLE / "lab.csv",
+        "--property",
+        PROPERTIES,
+        "--axis",
+        "nm",
+        "--signal",
+        "absorbance",
+    ]
     timed([PROGRAM, "train", EXAMPLE / "library.csv.gz", *recipe, "--method", "pls", "-o", model])
     predict = [PROGRAM, "predict", model, scans, "--threads", 1, "-o", folder / "out.csv"]
     plain, reporting = (timed(command, repeats=3).cpu for command in (predict, [*predict, "--report", page]))
@@ -53,5 +64,11 @@ def run(folder: Path) -> None:
     print_table(
         f"A report on {SAMPLES:,} simulated samples with three properties; times in ms, medians of five",
         ["MB", "Writing it", "Text and tables shown", "All charts drawn", "Sorting", "Filtering"],
-        [[page.stat().st_size / 1e6, round(1000 * (reporting - plain)), *map(round, np.median(runs, axis=0))]],
+        [
+            [
+                page.stat().st_size / 1e6,
+                round(1000 * (reporting - plain)),
+                *map(round, np.median(runs, axis=0)),
+            ]
+        ],
     )

@@ -73,7 +73,8 @@ class Browser:
 
     def cells(self, section):
         """The shown rows of the first table of the section with this title."""
-        script = "return [...arguments[0].querySelector('tbody').querySelectorAll('tr:not(.detail)')].map((r) => [...r.cells].map((c) => c.innerText))"
+        script = """const rows = arguments[0].querySelector('tbody').querySelectorAll('tr:not(.detail)');
+            return [...rows].map((row) => [...row.cells].map((cell) => cell.innerText))"""
         return self.run(script, self.titled("section", section))
 
     def choose(self, label, choice):
@@ -81,7 +82,7 @@ class Browser:
         self.settle()
 
     def marks(self, figure, kind):
-        """A figure's marks of one kind ("symbol", "line", "rule", "area"), without those of axes and legends."""
+        """A figure's marks of one kind ("symbol" or "line"), without those of axes and legends."""
         return self.figure(figure).find_elements(By.CSS_SELECTOR, f".mark-{kind}.role-mark > *")
 
     def hover(self, target):

@@ -75,7 +75,9 @@ class Reports:
 
     @cached_property
     def regions(self):
-        return self.write("regions", "validate", *self.known, "--method", "pls", "--regions", "site", "--spikes", 3)
+        return self.write(
+            "regions", "validate", *self.known, "--method", "pls", "--regions", "site", "--spikes", 3
+        )
 
     @cached_property
     def steps(self):
@@ -105,7 +107,9 @@ class Reports:
     def lignin(self, name, predictors):
         words = [peat.LIBRARY, "--lab", peat.LAB, "--property", "klason_lignin", "--preset", "teickner2022"]
         words += ["--steps", f"{peat.BASELINE},{predictors}", "--family", "gaussian", "--prior", "normal:1"]
-        return self.write(name, "train", *words, "--where", "exclude_klason_lignin=0", "--no-refit", output="loam")
+        return self.write(
+            name, "train", *words, "--where", "exclude_klason_lignin=0", "--no-refit", output="loam"
+        )
 
     @cached_property
     def bayes(self):
@@ -114,6 +118,22 @@ class Reports:
     @cached_property
     def one_peak(self):
         return self.lignin("one_peak", "peaks:arom15arom16")
+
+    @cached_property
+    def line(self):
+        words = [peat.LIBRARY, "--lab", peat.LAB, "--property", "klason_lignin", "--method", "line"]
+        return self.write("line", "train", *words, output="loam")
+
+    @cached_property
+    def extend(self):
+        ids, axis, values, amounts = simulated_soils(8, seed=4)
+        scans = write_spectra(self.folder / "more.csv", ids, axis, values)
+        lab = write_table(
+            self.folder / "more_lab.csv", ["id", "carbon_g_kg"], zip(ids, 40 * amounts[:, 0], strict=True)
+        )
+        return self.write(
+            "extend", "train", "--extend", self.model, scans, "--lab", lab, "--folds", 2, output="loam"
+        )
 
     @cached_property
     def compare(self):
@@ -126,7 +146,9 @@ class Reports:
         places = [[name, f"core {i % 2}", 10 * i, 10 * i + 4] for i, name in enumerate(ids)]
         header = ["sample_id", "core", "depth_upper_cm", "depth_lower_cm"]
         sheet = write_table(self.folder / "places.csv", header, places)
-        return self.write("cores", "predict", self.one_peak.with_suffix(".loam"), peat.LIBRARY, "--cores", sheet)
+        return self.write(
+            "cores", "predict", self.one_peak.with_suffix(".loam"), peat.LIBRARY, "--cores", sheet
+        )
 
 
 KINDS = [name for name, member in vars(Reports).items() if isinstance(member, cached_property)]

@@ -14,8 +14,8 @@ pytestmark = pytest.mark.skipif(BUILD.name == "sanitize", reason="test_report.py
 
 MAP = "On the library's principal components"
 EXPECTED = {
-    "train": ("The typical error is", "Predicted against measured", "Coverage by group", "Error against k"),
-    "predict": ("of 30 samples can be used", MAP, "As scanned", "After pretreatment"),
+    "train": ("The error (RMSE) is", "Predicted against measured", "Coverage by group", "Error against k"),
+    "predict": ("of 30 samples are ready", MAP, "As scanned", "After pretreatment"),
     "validate": (
         "g/kg for carbon",
         "Residuals by ph",
@@ -31,6 +31,8 @@ EXPECTED = {
     "check": ("1 of 30 samples must be scanned again", f"The scans of {FLAT}", "Relief"),
     "peaks": ("58 samples", "The whole spectrum", "Aliphatic peaks"),
     "bayes": ("for Klason lignin", "Residuals by arom15 / (arom15 + arom16)", "Coefficients of"),
+    "line": ("for Klason lignin", "Predicted against measured"),
+    "extend": ("new samples", "Predicted against measured"),
     "one_peak": ("for Klason lignin", "Coefficients of"),
     "compare": (
         "leads for Klason lignin",

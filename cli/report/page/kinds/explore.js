@@ -108,6 +108,7 @@ export function explorePage() {
       table(
         scores.toSorted((a, b) => b.q - a.q),
         columns,
+        { pageRows: 10 },
       ),
     ),
   ];

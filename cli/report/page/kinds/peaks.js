@@ -9,6 +9,7 @@ import { counted, formatFor, number, whole } from "../parts/words.js";
 
 // Heights are shares of a sum over 3351 bands, which read better in thousandths.
 const HEIGHT_SCALE = 1000;
+const MOST_HEIGHTS_DRAWN = 1000;
 const PEAK_VIEWS = [
   { title: "The whole spectrum", from: 650, to: 4000, wide: true, labelled: ["carb"] },
   { title: "Aliphatic peaks", from: 2700, to: 3100, labelled: ["aliph28", "aliph29"] },
@@ -80,11 +81,14 @@ export function peaksPage() {
   const baselines = groupBy(rowsOf("baselines"), "sample_id");
   const failed = heights.filter((row) => row.carb === null).length;
   const merged = rowsOf("flags").filter((row) => row.aliph_type === "one_peak").length;
-  const points = heights.flatMap((row) =>
-    names
-      .filter((name) => row[name] !== null)
-      .map((name) => ({ x: HEIGHT_SCALE * row[name], y: name, tip: row.sample_id })),
-  );
+  const stride = Math.ceil(heights.length / MOST_HEIGHTS_DRAWN);
+  const points = heights
+    .filter((_, i) => i % stride === 0)
+    .flatMap((row) =>
+      names
+        .filter((name) => row[name] !== null)
+        .map((name) => ({ x: HEIGHT_SCALE * row[name], y: name, tip: row.sample_id })),
+    );
   const format = formatFor(points.map((point) => point.x));
   const columns = names.map((key) => ({
     key,
@@ -109,7 +113,8 @@ export function peaksPage() {
       "Heights",
       "Above the baseline, in thousandths of the spectrum's sum.",
       chart({
-        title: "Every sample's heights",
+        title: "The spread of each height",
+        caption: stride > 1 && `One sample in ${stride} is drawn.`,
         x: { title: "Height (‰ of the spectrum's sum)" },
         y: { type: "band" },
         layers: [{ mark: "point", opacity: 0.35, rows: points }],

@@ -13,6 +13,7 @@ import {
 } from "../parts/data.js";
 import { sizeChart } from "../parts/errors.js";
 import {
+  aside,
   chartGrid,
   chooser,
   conclusion,
@@ -74,16 +75,24 @@ function predictConclusion(samples, properties) {
   const count = (name) => rowsWhere(samples, "verdict", name).length;
   const [total, sound] = [samples.length, count("ok")];
 
-  let headline = `${whole(sound)} of ${counted(total, "sample")} can be used as predicted`;
+  let headline = `${whole(sound)} of ${counted(total, "sample")} ${sound === 1 ? "is" : "are"} ready to use`;
   if (sound === total)
-    headline = `${total === 1 ? "The sample" : `All ${whole(total)} samples`} can be used as predicted`;
+    headline = total === 1 ? "The sample is ready to use" : `All ${whole(total)} samples are ready to use`;
   if (sound === 0)
     headline = total === 1 ? "The sample needs attention" : `All ${whole(total)} samples need attention`;
 
   const lead = `${capital(listed(properties.map(propertyName)))}, predicted from spectra with ${inputsOf()[0]}.`;
+  const spikes = distinct(
+    rowsWhere(rowsOf("predictions"), "basis", "measured").map((row) => row.sample_id),
+  ).length;
   return [
-    conclusion(headline, lead, properties.length > 1 && " Each sample counts under its worst verdict."),
+    conclusion(
+      headline,
+      lead,
+      spikes > 0 && ` The laboratory's values of ${counted(spikes, "sample")} helped.`,
+    ),
     tiles(VERDICTS, (verdict) => count(verdict.name)),
+    properties.length > 1 && aside("Each property has its own verdict, and a sample counts under its worst."),
     modelRemark(),
   ];
 }
@@ -167,7 +176,7 @@ function libraryMap(samples) {
   });
   return chart({
     title: "On the library's principal components",
-    caption: "Two components show only a part of each spectrum; the verdicts use all of it.",
+    caption: "Verdicts use the whole spectrum, not just these two.",
     x: componentAxis(1),
     y: componentAxis(2),
     kinds: [LIBRARY_KIND, ...verdictKinds(points)],
@@ -178,7 +187,11 @@ function libraryMap(samples) {
         opacity: 0.6,
         rows: sets.get("library").map((row) => mapPoint(row, "library", `${row.sample_id}\nlibrary`)),
       },
-      { mark: "point", rows: points.sort((a, b) => verdictRank(a.kind) - verdictRank(b.kind)) },
+      {
+        mark: "point",
+        ...(points.length < 50 && { size: 70, opacity: 1 }),
+        rows: points.sort((a, b) => verdictRank(a.kind) - verdictRank(b.kind)),
+      },
     ],
   });
 }
@@ -195,7 +208,7 @@ function domainChart(byId) {
   const drawn = distinct(curves.map((row) => row.line)).length;
   return chart({
     title: "On the library's range of spectra",
-    caption: `Grey spans the library in each band${drawn < byId.size ? `; ${drawn} of the new spectra are drawn` : ""}.`,
+    caption: `Grey spans the library${drawn < byId.size ? `; ${drawn} new spectra are drawn` : ""}.`,
     x: named ? { title: "Predictor", type: "band" } : bandAxis(),
     y: signalAxis(true),
     kinds: [LIBRARY_KIND, ...verdictKinds(curves)],
@@ -233,7 +246,7 @@ function flaggedSection(byId) {
   const draw = (id) => {
     const neighbours = similar.get(id).map((row) => row.neighbour_id);
     return [
-      element("p", byId.get(id).reason),
+      element("p.finding", byId.get(id).reason),
       chartGrid(
         likenessChart("As scanned", "curves", false, id, neighbours),
         rowsOf("domain")[0].band == null &&
@@ -302,12 +315,19 @@ function profileSection() {
   );
 }
 
+function checkedInWords() {
+  const checkedOn = distinct(rowsOf("predictions").map((row) => row.interval_checked_on));
+  if (!checkedOn.length) return "";
+  if (!checkedOn.includes("spikes")) return " That was checked on the library only, not on this batch.";
+  return ` ${checkedOn.length > 1 ? "For some properties that" : "That"} was checked on this batch's measured samples.`;
+}
+
 export function predictPage() {
   const bySample = [...groupBy(rowsOf("predictions"), "sample_id").values()];
   const properties = bySample[0];
   const samples = bySample.map(judge);
   const byId = indexBy(samples, "sample_id");
-  const intervals = `Beside each value is its ${percent(intervalLevel())} interval, meant to hold the laboratory's value that often.`;
+  const intervals = `Beside each value is its ${percent(intervalLevel())} interval, meant to hold the laboratory's value that often.${checkedInWords()}`;
   const sizes = properties.map((row) =>
     sizeChart(
       rowsWhere(rowsOf("validation"), "property", row.property),

@@ -1,10 +1,10 @@
 // The page of `train`.
 import { groupBy, modelFact, optionOf, rowsOf, rowsWhere } from "../parts/data.js";
 import { errorConclusion, errorSections, withUnits } from "../parts/errors.js";
-import { element, section, warning } from "../parts/layout.js";
+import { conclusion, section, warning } from "../parts/layout.js";
 import { modelRemark, modelSection, modelTable } from "../parts/model.js";
 import { coefficientChart } from "../parts/plots.js";
-import { amount, capital, counted, propertyName } from "../parts/words.js";
+import { amount, counted, listed, propertyName } from "../parts/words.js";
 
 function heldOutInWords(name, figures) {
   const [calibrated] = rowsOf("model/held_out");
@@ -15,13 +15,24 @@ function heldOutInWords(name, figures) {
   return `${name} has a library of ${modelFact("library")}. ${tested}`;
 }
 
-function gainInWords() {
-  const words = (row) =>
-    `${capital(propertyName(row))}: ${row.change}, from ${amount(row.rmse_before, row.unit)} to ${amount(row.rmse_after, row.unit)}. `;
+/** With --extend, the question is whether the model got better. */
+function gainConclusion(lead) {
   const overall = withUnits(rowsWhere(rowsOf("model/extension"), "samples", "all"));
-  return (
-    overall.length > 0 &&
-    element("p.lead", `Against ${optionOf("extend")}, on the same samples. `, overall.map(words))
+  if (!overall.length) return null;
+  const changes = ["better", "worse"].flatMap((change) => {
+    const names = rowsWhere(overall, "change", change).map(propertyName);
+    return names.length ? [`${change} for ${listed(names, 3)}`] : [];
+  });
+  const errors = overall.map(
+    (row) =>
+      `from ${amount(row.rmse_before, row.unit)} to ${amount(row.rmse_after, row.unit)} for ${propertyName(row)}`,
+  );
+  return conclusion(
+    changes.length
+      ? `With the new samples the model is ${changes.join(", but ")}`
+      : "The new samples make no clear difference to the library's errors",
+    `Against ${optionOf("extend")}, on the same held-out samples, the RMSE goes ${listed(errors)}. `,
+    lead,
   );
 }
 
@@ -32,10 +43,14 @@ export function trainPage() {
   const slopes = [...groupBy(withUnits(rowsOf("model/coefficients")), "property").values()];
   // Such intervals hold their level on these samples by construction, which is no finding.
   const sizedOnThese = rowsOf("model/held_out").length > 0;
+  const lead = heldOutInWords(name, figures);
+  const [overview, byProperty] = errorSections(figures, {
+    peaksMatter: ["bayes", "line"].includes(modelFact("method")),
+    sizedOnThese,
+  });
   return [
     [
-      errorConclusion(figures, heldOutInWords(name, figures), sizedOnThese),
-      gainInWords(),
+      gainConclusion(lead) ?? errorConclusion(figures, lead, sizedOnThese),
       modelRemark(),
       suspects > 0 &&
         warning(
@@ -43,12 +58,13 @@ export function trainPage() {
         ),
     ],
     section("Before and after the new samples", null, modelTable("extension")),
-    errorSections(figures, { peaksMatter: ["bayes", "line"].includes(modelFact("method")), sizedOnThese }),
+    overview,
     section(
       "Laboratory values that may be wrong",
       "Each is far from what its spectrum predicts. Check the sheet, or analyse the sample again.",
       modelTable("suspects"),
     ),
+    byProperty,
     section(
       "Coefficients by band",
       "Posterior medians with their intervals.",

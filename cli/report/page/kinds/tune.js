@@ -72,7 +72,7 @@ function stepsPage(chains) {
       commandLine(`--steps ${best.steps}`),
       surest !== best && [element("p", other), commandLine(`--steps ${surest.steps}`)],
     ],
-    section("The ranking", null, stepsChart(chains, scored), table(chains, columns)),
+    section("The ranking", null, stepsChart(chains, scored), table(chains, columns, { pageRows: 10 })),
   ];
 }
 

@@ -48,7 +48,7 @@ function regionalConclusion(strategies) {
   const change = `${amount(before.rmse, before.unit)} to ${amount(after.rmse, after.unit)}`;
   const headline = after.spikes
     ? `With ${strategyName(after)} a region, the error of ${propertyName(after)} ${after.rmse < before.rmse ? "falls" : "goes"} from ${change}`
-    : `In a new region, the typical error of ${propertyName(after)} is ${amount(after.rmse, after.unit)}`;
+    : `In a new region, the error (RMSE) of ${propertyName(after)} is ${amount(after.rmse, after.unit)}`;
   return conclusion(headline, "Each region was held out in turn. ", properties.map(course));
 }
 
@@ -106,7 +106,7 @@ function regionalPage() {
   const columns = [
     { title: "Property", key: "label" },
     { title: "Region", key: "region" },
-    { title: "Predicted with", key: "strategy", style: "name", show: (_, row) => strategyName(row) },
+    { title: "Predicted with", key: "strategy", style: "unbroken", show: (_, row) => strategyName(row) },
     ...FIGURE_COLUMNS,
   ];
   return [

@@ -24,13 +24,19 @@ export function seriesKinds(names) {
 
 /** From the best to the worst. */
 export const VERDICTS = [
-  { name: "ok", colour: BLUE, shape: "circle", glyph: "●", meaning: "Use the value, with its interval." },
+  {
+    name: "ok",
+    colour: BLUE,
+    shape: "circle",
+    glyph: "●",
+    meaning: "Like the library. Use the value, with its interval.",
+  },
   {
     name: "caution",
     colour: ORANGE,
     shape: "triangle-up",
     glyph: "▲",
-    meaning: "Less certain. Read the reason first.",
+    meaning: "Less certain. Read the reason before you use the value.",
   },
   {
     name: "outside",

@@ -29,6 +29,7 @@ const likeRmse = (value, row) => formatFor([row.overall ?? row.rmse])(value);
 export const FIGURE_COLUMNS = [
   { title: "Samples", key: "n" },
   { title: "RMSE", key: "rmse", show: likeRmse },
+  { title: "MAE", key: "mae", show: likeRmse },
   { title: "Bias", key: "bias", show: likeRmse },
   { title: "R²", key: "r2", show: twoDecimals },
   { title: "RPIQ", key: "rpiq", show: twoDecimals },
@@ -37,8 +38,9 @@ export const FIGURE_COLUMNS = [
 ];
 
 export const FIGURES_EXPLAINED =
-  "RMSE is the typical error, and bias the mean of predicted minus measured. RPIQ is the spread of the " +
-  "measured values over the RMSE. Coverage is the share of measured values inside their intervals.";
+  "RMSE is the root of the mean squared error, in which a few large errors weigh heavily; MAE is the mean size of an " +
+  "error. Bias is the mean of predicted minus measured, and RPIQ the spread of the measured values over the RMSE. " +
+  "Coverage is the share of measured values inside their intervals.";
 
 /** The rows of a table of figures, each with its property's unit and label. */
 export function withUnits(rows) {
@@ -56,7 +58,7 @@ export function errorConclusion(figures, lead, sizedOnThese = false) {
   const range = distinct([Math.min(...shares), Math.max(...shares)].map(wholePercent)).join(" to ");
   const held = ` The ${percent(intervalLevel())} intervals held ${range} of the measured values.`;
   return conclusion(
-    `The typical error is ${listed(errors, 3)}`,
+    `The error (RMSE) is ${listed(errors, 3)}`,
     lead,
     shares.length > 0 && !sizedOnThese && held,
   );
@@ -103,6 +105,8 @@ export function residualChart(rows, trait) {
   const { layers, ...colours } = colouredPoints(points, traitLabel(trait));
   return chart({
     title: trait ? `Residuals by ${traitLabel(trait)}` : "Residuals",
+    caption:
+      layers.length > 1 && layers[0].rows.length > 0 && "Grey samples have no value to colour them by.",
     x: { title: `Predicted ${propertyLabel(rows[0])}` },
     y: { title: withUnit("Predicted − measured", rows[0].unit) },
     ...colours,
@@ -114,14 +118,10 @@ export function residualChart(rows, trait) {
 export function byTrait(draw, peaksMatter) {
   const names = traitNames();
   if (!names.length) return draw(null);
+  const groups = distinct(rowsOf("held-out").map((row) => row.group ?? row.region)).length;
+  const usual = groups > 0 && groups <= MOST_SERIES ? "group" : "nothing";
   const choices = optionOf("colour-by") || peaksMatter ? [...names, null] : [null, ...names];
-  return chooser("Colour residuals by", choices, draw, (name) =>
-    name
-      ? traitLabel(name)
-      : rowsOf("held-out")[0]?.group || rowsOf("strategies").length
-        ? "group"
-        : "nothing",
-  );
+  return chooser("Colour residuals by", choices, draw, (name) => (name ? traitLabel(name) : usual));
 }
 
 /** Of very many groups, the first. */
@@ -169,7 +169,7 @@ function coverageChart(title, y, points) {
   if (!points.length) return null;
   return chart({
     title,
-    caption: `The dashed line is the aim, ${percent(intervalLevel())}. A share of few samples strays from it by chance.`,
+    caption: `The dashed line is the aim, ${percent(intervalLevel())}. With few samples, expect to miss it by chance.`,
     x: { title: "Measured values inside their intervals", domain: [0, 1], format: ".0%" },
     y,
     layers: [
@@ -228,8 +228,9 @@ export function errorSections(figures, { peaksMatter, sizedOnThese = false }) {
       null,
       byTrait((trait) => chartGrid(measuredChart(rows), residualChart(rows, trait)), peaksMatter),
       groupCharts(rows, groups),
+
+      table(groups, [{ title: "Group", key: "group" }, ...FIGURE_COLUMNS], { pageRows: 10 }),
       chartGrid(sizeChart(sizes, unit)),
-      table(groups, [{ title: "Group", key: "group" }, ...FIGURE_COLUMNS]),
     );
   };
   return [

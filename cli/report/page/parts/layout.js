@@ -19,7 +19,11 @@ export function button(selector, text, onclick) {
 export const conclusion = (headline, ...lead) => [element("h1", headline), element("p.lead", lead)];
 export const aside = (...text) => element("p.aside", text);
 export const warning = (...text) => element("p.warning", text);
-export const commandLine = (text) => element("code.command", text);
+export const commandLine = (text) =>
+  element(
+    "code.command",
+    text.split(/( )/).map((word) => (word === " " ? word : element("span", word))),
+  );
 export const chartGrid = (...charts) => present(charts).length > 0 && element("div.charts", charts);
 
 /** A list without spaces, such as a chain of steps, that may break after its commas. */

@@ -2,8 +2,6 @@
 import { button, element } from "./layout.js";
 import { formatFor, whole } from "./words.js";
 
-const PAGE_ROWS = 25;
-const PRINTED_ROWS = 60;
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 // A column is {title, key} and may have `show(value, row)` for its cells, `rank(row)` to sort by, and `style`.
@@ -31,7 +29,8 @@ function sortedRows(rows, rank, direction) {
 }
 
 class TableView {
-  constructor(rows, columns, detail) {
+  constructor(rows, columns, detail, pageRows) {
+    this.pageRows = pageRows;
     this.detail = detail;
     this.rows = this.ordered = this.matching = rows;
     this.columns = columns;
@@ -46,8 +45,8 @@ class TableView {
         element("span.print-only", title),
       ),
     );
-    this.back = button("button.screen-only", "‹ Previous", () => this.show(this.first - PAGE_ROWS));
-    this.forward = button("button.screen-only", "Next ›", () => this.show(this.first + PAGE_ROWS));
+    this.back = button("button.screen-only", "‹ Previous", () => this.show(this.first - pageRows));
+    this.forward = button("button.screen-only", "Next ›", () => this.show(this.first + pageRows));
     this.search = element("input.screen-only");
     Object.assign(this.search, { type: "search", placeholder: "Filter", ariaLabel: "Filter the rows" });
     this.search.oninput = () => this.filter();
@@ -77,7 +76,7 @@ class TableView {
     return [element("tr.detailed", cells), element("tr.detail", element("td"), detail)];
   }
 
-  show(first, count = PAGE_ROWS) {
+  show(first, count = this.pageRows) {
     const total = this.matching.length;
     const end = Math.min(first + count, total);
     this.first = first;
@@ -91,23 +90,24 @@ class TableView {
 }
 
 /**
- * Columns without any value are left out. On paper a long table is cut short, unless it is `printedWhole`.
+ * Columns without any value are left out. On paper a table ends after two screenfuls, unless it is `printedWhole`.
  * `detail` is the key of a long text, which gets a line of its own under its row.
  */
-export function table(rows, columns, { printedWhole = false, detail } = {}) {
+export function table(rows, columns, { printedWhole = false, detail, pageRows = 25 } = {}) {
   if (!rows.length) return null;
   const used = columns.filter((column) => rows.some((row) => row[column.key] != null));
   const view = new TableView(
     rows,
     used.map((column) => settleColumn(column, rows)),
     detail,
+    pageRows,
   );
-  addEventListener("beforeprint", () => view.show(0, printedWhole ? rows.length : PRINTED_ROWS));
+  addEventListener("beforeprint", () => view.show(0, printedWhole ? rows.length : 2 * pageRows));
   addEventListener("afterprint", () => view.show(0));
   const pager = element("span.pager", view.back, view.place, view.forward);
   return element(
     "div",
-    rows.length > PAGE_ROWS && element("div.controls", view.search, pager),
+    rows.length > pageRows && element("div.controls", view.search, pager),
     element("div.scroller", element("table", element("thead", element("tr", view.headers)), view.body)),
   );
 }
