@@ -51,7 +51,8 @@ spiked <- function(folder, property, new_folder, new_property, spike_file) {
   is_spike <- new$ids %in% fread(spike_file)$sample_id
   power <- if (grepl("carbon", property)) 0.5 else 1
   fit <- mbl(
-    Xr = treat(rbind(new$spectra[is_spike, ], known$spectra)), Yr = c(new$values[is_spike], known$values)^power,
+    Xr = treat(rbind(new$spectra[is_spike, ], known$spectra)),
+    Yr = c(new$values[is_spike], known$values)^power,
     Xu = treat(new$spectra[!is_spike, ]), neighbors = neighbors_k(c(50, 80, 120, 200)),
     spike = seq_len(sum(is_spike)), verbose = FALSE
   )
