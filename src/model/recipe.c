@@ -16,6 +16,8 @@ static const learner *const methods[] = {
     &auto_learner, &local_learner, &pls_learner, &bayes_learner, &line_learner,
 };
 
+enum { METHOD_COUNT = sizeof methods / sizeof(const learner *) };
+
 static const loam_option_info train_options[] = {
     {"property", "A[,B...]", "The columns of the sheet to predict."},
     {"group", "COLUMN", "Samples that share a value here, such as a site, are held out together."},
@@ -107,10 +109,10 @@ loam_status recipe_find_preset(loam_context *ctx, loam_options options, loam_opt
 
 static loam_status find_method(loam_context *ctx, loam_options options, const learner **out)
 {
-    const char *names[COUNT_OF(methods)];
-    for (size_t i = 0; i < COUNT_OF(methods); i++) names[i] = methods[i]->name;
+    const char *names[METHOD_COUNT];
+    for (size_t i = 0; i < METHOD_COUNT; i++) names[i] = methods[i]->name;
     int chosen = 0;
-    TRY(choose_name(ctx, options, "method", names, COUNT_OF(methods), &chosen));
+    TRY(choose_name(ctx, options, "method", names, METHOD_COUNT, &chosen));
     *out = methods[chosen];
     return LOAM_OK;
 }
@@ -128,10 +130,10 @@ static const char *foreign_option(const learner *method, loam_options given)
 /* Without --method, options that the default does not take choose the one method that takes them all. */
 static loam_status infer_method(loam_context *ctx, loam_options given, const learner **method)
 {
-    const char *foreign = foreign_option(*method, given), *names[COUNT_OF(methods)];
+    const char *foreign = foreign_option(*method, given), *names[METHOD_COUNT];
     if (!foreign) return LOAM_OK;
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(methods); i++)
+    for (size_t i = 0; i < METHOD_COUNT; i++)
         if (!foreign_option(methods[i], given)) names[count++] = (*method = methods[i])->name;
     SCOPED_POOL(scratch);
     if (count == 0)

@@ -209,10 +209,13 @@ static bool is_sound(const walk *job)
     bool sound = job->roots.columns > 0;
     for (size_t t = 0; t < job->roots.columns; t++)
         sound &= job->roots.values[t] >= 0 && job->roots.values[t] < (double)count;
-    for (const node *at = nodes; sound && at < nodes + count; at++)
-        sound = at->link >= 0 && at->link < 0x1p53 &&
-                (at->link == 0) | ((feature_of(at) < features) & (way_to_upper(at) >= 2) &
-                                   (way_to_upper(at) < count - (at - nodes)));
+    for (const node *at = nodes; sound && at < nodes + count; at++) {
+        if (!(at->link >= 0 && at->link < 0x1p53)) return false;
+        /* Leaves come at random, so a branch on them would be mispredicted. */
+        int is_leaf = at->link == 0, has_feature = feature_of(at) < features;
+        int leads_on = way_to_upper(at) >= 2, stays_inside = way_to_upper(at) < count - (at - nodes);
+        sound = is_leaf | (has_feature & leads_on & stays_inside);
+    }
     return sound;
 }
 

@@ -59,7 +59,7 @@ static void judge_value(const soil_property *property, double least, double grea
     if (!(beyond > 0)) return;
     bool far = beyond > far_beyond * (high - low);
     add_finding(found, far ? VERDICT_OUTSIDE : VERDICT_CAUTION,
-                pool_printf(found->memory, "the estimate is %s%s the library's values (%.4g to %.4g)",
+                pool_printf(found->memory, "the estimate is %s%s the known values (%.4g to %.4g)",
                             far ? "far " : "", estimate < low ? "below" : "above", least, greatest));
 }
 
@@ -69,6 +69,11 @@ loam_status verdicts_put(loam_context *ctx, const training_set *data, size_t p, 
     SCOPED_POOL(scratch);
     double least, greatest;
     training_range(data, p, &least, &greatest);
+    for (size_t sample = 0; sample < job->spectra->count; sample++) {
+        if (!is_sound_spike(job, p, sample)) continue;
+        least = fmin(least, job->spikes[p][sample]);
+        greatest = fmax(greatest, job->spikes[p][sample]);
+    }
     for (size_t sample = 0; sample < job->spectra->count; sample++) {
         size_t row = prediction_row(job, sample, p);
         const char *flaw = job->flaws[sample];

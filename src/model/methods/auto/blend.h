@@ -17,7 +17,7 @@ typedef struct {
 } member_estimates;
 
 /* Stacks the members on `data->held` (Breiman 1996). */
-blend blend_fit(const training_set *data, size_t property, member_estimates held);
+blend blend_fit(const training_set *data, size_t property, member_estimates estimates);
 
 /* Returns the blended estimate; `spread` gets the sd of the members'. */
 double blend_apply(const blend *weights, member_estimates estimates, size_t sample, double novelty,

@@ -26,7 +26,7 @@ static loam_status take_subset(loam_context *ctx, pool *owner, const member_task
                     POOL_NEW(owner, double *, properties), POOL_NEW(owner, double, properties)};
     double *scores = POOL_NEW(owner, double, size *width);
     for (size_t p = 0; out->centred && p < properties; p++) out->centred[p] = POOL_NEW(owner, double, size);
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    if (!out->centred || owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < size; i++) {
         size_t row = rows ? rows[i] : i;
         memcpy(scores + i * width, task->library_scores.values + row * width, width * sizeof *scores);
