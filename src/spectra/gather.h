@@ -32,7 +32,7 @@ loam_status spectra_gather(loam_context *ctx, pool *owner, loam_source *source, 
                            loam_spectra **out);
 
 /* Receives converted scans on an axis that is the same for every batch. Only the bands from `first_band`
- * to `end_band` hold values: all of them if the request has a grid or chooses one, else those that every
+ * to `end_band` hold values: all of them if the request has a grid, else those that every
  * scan so far covers. */
 typedef struct {
     loam_spectra scans;

@@ -109,10 +109,13 @@ static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_gr
                       &move->end_band);
         size_t first = max_size(move->first_band, job->first_band),
                end = min_size(move->end_band, job->end_band);
-        if (end < first + min_size(2, to.bands))
+        /* A stray file from another kind of instrument must not leave a model a sliver of its range. */
+        size_t least = max_size(min_size(2, to.bands), job->request->choose_grid ? to.bands / 4 : 0);
+        if (end < first + least)
             return FAIL(ctx, LOAM_ERROR_INPUT,
-                        "its range, %g to %g, shares nothing with the earlier scans' %g to %g", from.axis[0],
-                        from.axis[from.bands - 1], to.axis[job->first_band], to.axis[job->end_band - 1]);
+                        "its range, %g to %g, shares too little with the earlier scans' %g to %g",
+                        from.axis[0], from.axis[from.bands - 1], to.axis[job->first_band],
+                        to.axis[job->end_band - 1]);
         to.axis += move->first_band;
         to.bands = move->end_band - move->first_band;
     }
@@ -287,7 +290,8 @@ static void count_scans(gridding *job, size_t count)
     else if (converts(job))
         tally->converted[job->units.signal] += count;
     if (job->units.unit && job->grid.unit && job->units.unit != job->grid.unit) tally->other_unit += count;
-    if (job->move->interpolates && !job->grid_is_fixed) tally->interpolated += count;
+    if (job->move->interpolates && !job->grid_is_fixed && !job->request->choose_grid)
+        tally->interpolated += count;
 }
 
 static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *batch)
@@ -360,7 +364,7 @@ loam_status gather_batches(loam_context *ctx, loam_source *source, const gather_
                     .visit = visit,
                     .state = state,
                     .grid = request->grid,
-                    .grid_is_fixed = request->grid.bands || request->choose_grid};
+                    .grid_is_fixed = request->grid.bands > 0};
     for (size_t m = 0; m < KEPT_MOVES; m++)
         if (!(job.moves[m] = pool_object(&memory, sizeof(axis_move)))) return OUT_OF_MEMORY(ctx);
     if (request->library && request->grid.signal && request->library->grid.bands == request->grid.bands)

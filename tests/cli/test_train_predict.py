@@ -211,3 +211,16 @@ def test_spikes_as_a_wet_laboratory_sends_them(soils, tmp_path):
     assert "--rename" in loamspec("predict", soils.model, soils.new, "--spike", sent, status=1).stderr
     renamed = soils.predict("--spike", sent, "--rename", "C (%)=carbon_g_kg")
     assert_close(column(renamed, "prediction"), column(soils.predict("--spike", tidy), "prediction"))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_default_steps_keep_a_library_with_a_shorter_range(soils, tmp_path, order):
+    wide = write_spectra(tmp_path / "wide.csv", soils.ids[:60], soils.axis, soils.values[:60])
+    short = write_spectra(tmp_path / "short.csv", soils.ids[60:], soils.axis[10:], soils.values[60:, 10:])
+    options = ["--lab", soils.lab, "--property", "carbon_g_kg", "--method", "pls", "-o", soils.model]
+    loamspec("train", *[wide, short][::order], *options)
+    both = column(soils.predict(), "prediction")
+    cut = write_spectra(tmp_path / "cut.csv", soils.ids, soils.axis[10:], soils.values[:, 10:])
+    assert_close(both, soils.predictions("--method pls --components 1:30", library=cut), 0.02)
+    stray = write_spectra(tmp_path / "stray.csv", ["x"], soils.axis[:10], soils.values[:1, :10])
+    assert "stray.csv" in loamspec("train", wide, stray, *options, "--signal", "absorbance", status=3).stderr
