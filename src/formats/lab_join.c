@@ -6,6 +6,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "formats/lab/cells.h"
+#include "formats/lab/condition.h"
 #include "formats/lab/match.h"
 #include "formats/lab/merging.h"
 #include "formats/text/decimal.h"
@@ -108,41 +109,24 @@ static loam_status note_unmatched(loam_context *ctx, const joining *join)
     return scratch.failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 
-/* 2.50 is 2.5, but 007 is not 7. */
-static bool cell_equals(const char *cell, const char *value)
-{
-    double left, right;
-    if (!cell) return !*value;
-    return strcmp(cell, value) == 0 ||
-           ((strpbrk(cell, ".,") || strpbrk(value, ".,")) && decimal_read_cell(cell, &left) &&
-            decimal_read_cell(value, &right) && left == right);
-}
-
 /* Drops the rows that fail a condition. A sheet without the column follows the sheets that have it. */
 static loam_status apply_condition(loam_context *ctx, joining *join, const char *condition)
 {
     SCOPED_POOL(scratch);
-    const char *sign = strchr(condition, '=');
-    if (!sign || sign == condition)
-        return FAIL(ctx, LOAM_ERROR_USAGE, "--where takes COLUMN=VALUE or COLUMN!=VALUE, not '%s'",
-                    condition);
-    bool negated = sign[-1] == '!';
-    size_t length = (size_t)(sign - condition) - negated;
-    while (length > 0 && condition[length - 1] == ' ') length--;
-    const char *name = pool_text_part(&scratch, condition, length),
-               *value = sign + 1 + strspn(sign + 1, "= ");
+    cell_condition test;
+    TRY(condition_parse(ctx, &scratch, "where", condition, &test));
     bool *seen = POOL_NEW(&scratch, bool, join->count), *passed = POOL_NEW(&scratch, bool, join->count);
-    if (!name || !seen || !passed) return OUT_OF_MEMORY(ctx);
-    TRY(check_column(ctx, join, name));
+    if (!seen || !passed) return OUT_OF_MEMORY(ctx);
+    TRY(check_column(ctx, join, test.column));
     name_index values = {.owner = &scratch};
     for (size_t s = 0; s < join->sheet_count; s++) {
         const sheet_match *match = &join->sheets[s];
-        size_t column = sheet_column(match->sheet, name);
+        size_t column = sheet_column(match->sheet, test.column);
         for (size_t row = 0; column != NOT_FOUND && row < match->sheet->rows; row++) {
             if (!join->used[s][row]) continue;
             const char *cell = cell_text(&scratch, match->sheet, column, row);
             if (cell) name_index_add(&values, cell);
-            join->used[s][row] = cell_equals(cell, value) != negated;
+            join->used[s][row] = condition_holds(&test, cell);
             seen[match->spectrum[row]] = true;
             passed[match->spectrum[row]] |= join->used[s][row];
         }
@@ -150,12 +134,15 @@ static loam_status apply_condition(loam_context *ctx, joining *join, const char 
     size_t before = 0, left = 0;
     for (size_t i = 0; i < join->count; i++) {
         before += join->matched[i];
-        left += join->matched[i] &= seen[i] ? passed[i] : negated;
+        left += join->matched[i] &= seen[i] ? passed[i] : test.negated;
     }
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     if (left == 0)
-        return FAIL(ctx, LOAM_ERROR_INPUT, "no sample meets --where %s; the column has %s", condition,
-                    values.count ? text_list(&scratch, values.names, values.count, LISTED_IDS) : "no values");
+        return FAIL(ctx, LOAM_ERROR_INPUT, "no sample meets --where %s; the column has %s%s", condition,
+                    values.count ? text_list(&scratch, values.names, values.count, LISTED_IDS) : "no values",
+                    condition == join->request->conditions[0]
+                        ? ""
+                        : " in the rows that meet the earlier --where, and all must hold");
     note(ctx, "--where %s keeps %zu of %zu samples", condition, left, before);
     return LOAM_OK;
 }

@@ -230,3 +230,12 @@ def test_too_few_of_anything_says_how_many_are_needed(study):
         (["--spikes", 3], 2, "--regions"),
     ]:
         assert words in loamspec("validate", *study.inputs, *PLS, *options, status=status).stderr
+
+
+def test_a_test_condition_reads_like_where(study):
+    expected = study.validate(*PLS, "--test-where", "site=3")[1]
+    assert study.validate(*PLS, "--test-where", "site = 3.0")[1] == expected
+    others = study.validate(*PLS, "--test-where", "region!=east")[1]
+    assert np.array_equal(study.among(others), study.region != "east")
+    both = ["--where", "region=east", "--where", "region=west"]
+    assert "all must hold" in loamspec("validate", *study.inputs, *both, status=1).stderr

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "formats/lab/condition.h"
 #include "formats/lab_join.h"
 #include "loamspec/study.h"
 #include "study/folds.h"
@@ -42,7 +43,8 @@ typedef enum {
 typedef struct {
     scheme_kind kind;
     size_t folds;
-    const char *column, *value; /* The column that decides, and the test samples' value in it. */
+    const char *column; /* The column that decides. */
+    cell_condition test;
     const char *by;
     const loam_table *fold_sheet;
     sheet_list sheets; /* All but the sheet of folds. */
@@ -79,12 +81,9 @@ static loam_status read_scheme(loam_context *ctx, pool *owner, const library_inp
     if (has_test || out->column) {
         out->kind = has_test ? BY_TEST_SET : BY_REGIONS;
     } else if (condition) {
-        const char *sign = strchr(condition, '=');
-        if (!sign || sign == condition || !sign[1])
-            return FAIL(ctx, LOAM_ERROR_USAGE, "--test-where takes COLUMN=VALUE, not '%s'", condition);
+        TRY(condition_parse(ctx, owner, "test-where", condition, &out->test));
         out->kind = BY_CONDITION;
-        out->value = sign + 1;
-        out->column = pool_text_part(owner, condition, (size_t)(sign - condition));
+        out->column = out->test.column;
     } else if (out->fold_sheet) {
         out->kind = BY_FOLD_SHEET;
     } else if (folds && text_to_number(folds, &number)) {
@@ -165,13 +164,14 @@ static loam_status fold_from_condition(loam_context *ctx, pool *owner, const soi
     *out = (fold_plan){1, POOL_NEW(owner, size_t, rows), names};
     if (!out->of_row) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < rows; row++) {
-        bool tested = library->labels[0][row] && strcmp(library->labels[0][row], plan->value) == 0;
+        bool tested = condition_holds(&plan->test, library->labels[0][row]);
         out->of_row[row] = tested ? 0 : NOT_FOUND;
         counts[tested] += has_any_value(library, row);
     }
     if (counts[0] && counts[1]) return LOAM_OK;
-    return FAIL(ctx, LOAM_ERROR_INPUT, "%s sample with a value has %s=%s; at least 1 is needed on each side",
-                counts[1] ? "every" : "no", plan->column, plan->value);
+    return FAIL(ctx, LOAM_ERROR_INPUT,
+                "%s sample with a value has %s%s=%s; at least 1 is needed on each side",
+                counts[1] ? "every" : "no", plan->column, plan->test.negated ? "!" : "", plan->test.value);
 }
 
 static loam_status make_folds(loam_context *ctx, pool *owner, const validation *run, const scheme *plan,
