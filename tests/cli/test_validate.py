@@ -239,3 +239,13 @@ def test_a_test_condition_reads_like_where(study):
     assert np.array_equal(study.among(others), study.region != "east")
     both = ["--where", "region=east", "--where", "region=west"]
     assert "all must hold" in loamspec("validate", *study.inputs, *both, status=1).stderr
+
+
+def test_a_group_that_regions_split_never_leaks(study):
+    region = np.where(np.arange(COUNT) % 8 < 2, "a", "")
+    sheet = write_table(study.folder / "areas.csv", ["sample_id", "area"], zip(study.ids, region, strict=True))
+    options = [*PLS, "--group", "site"]
+    _, held = study.validate(*options, "--lab", sheet, "--regions", "area", "--spikes", 0)
+    expected = study.by_hand(study.site % 2 == 1, region == "a", options)
+    assert {row["strategy"] for row in held} == {"1", "2"}
+    assert_same_predictions(held, expected)

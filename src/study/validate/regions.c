@@ -180,6 +180,7 @@ static loam_status study_region(loam_context *ctx, regional_study *study, size_t
     if (!training) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < run->library.spectra->count; row++)
         training[row] = study->region_of[row] != number;
+    TRY(hold_groups_whole(ctx, run, training));
     const loam_model *model;
     TRY(trial_train(ctx, &scratch, run, training, area.place, &model));
     TRY(predict_region(ctx, study, &area, model, WITH_OTHER_REGIONS, 0));
@@ -200,6 +201,7 @@ static loam_status train_outside(loam_context *ctx, pool *owner, regional_study 
     bool *training = POOL_NEW(owner, bool, rows);
     if (!training) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < rows; row++) training[row] = study->region_of[row] == NOT_FOUND;
+    TRY(hold_groups_whole(ctx, study->run, training));
     return trial_train(ctx, owner, study->run, training, "the outside library", &study->outside_model);
 }
 

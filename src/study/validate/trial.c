@@ -41,6 +41,25 @@ static loam_status finish_inner(const note_filter *filter, const loam_context *i
     return status;
 }
 
+loam_status hold_groups_whole(loam_context *ctx, const validation *run, bool *training)
+{
+    SCOPED_POOL(scratch);
+    size_t rows = run->library.spectra->count, group_count, known = run->told->count;
+    const size_t *groups = number_groups(&scratch, run->library.groups, rows, &group_count);
+    bool *held = POOL_NEW(&scratch, bool, rows), split = false;
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < rows; row++) held[groups[row]] |= !training[row];
+    for (size_t row = 0; row < rows; row++) {
+        split |= training[row] && held[groups[row]];
+        training[row] = !held[groups[row]];
+    }
+    if (split && name_index_add(run->told, "split groups") == known)
+        note(ctx,
+             "some groups of --group %s are split; a held-out sample's whole group stays out of training",
+             run->recipe.group);
+    return LOAM_OK;
+}
+
 loam_status trial_train(loam_context *ctx, pool *owner, const validation *run, const bool *wanted,
                         const char *place, const loam_model **out)
 {

@@ -16,6 +16,9 @@ typedef struct {
     name_index *told;    /* The models' notes so far. */
 } validation;
 
+/* Takes out of `training`, a flag per library row, every sample whose group is not all in it. */
+loam_status hold_groups_whole(loam_context *ctx, const validation *run, bool *training);
+
 /* Trains on the library's rows that are `wanted`. `place` names the fold or region in a message. */
 loam_status trial_train(loam_context *ctx, pool *owner, const validation *run, const bool *wanted,
                         const char *place, const loam_model **out);

@@ -196,20 +196,6 @@ static loam_status make_folds(loam_context *ctx, pool *owner, const validation *
     return folds_from_cells(ctx, owner, library, cells, false, out);
 }
 
-/* Keeps out of training the fold, and any sample of a group that is in it. Returns how many those are. */
-static size_t choose_training(const fold_plan *folds, size_t fold, const size_t *groups, size_t rows,
-                              bool *group_held, bool *training)
-{
-    size_t relatives = 0;
-    memset(group_held, 0, rows * sizeof *group_held);
-    for (size_t row = 0; row < rows; row++) group_held[groups[row]] |= folds->of_row[row] == fold;
-    for (size_t row = 0; row < rows; row++) {
-        training[row] = !group_held[groups[row]];
-        relatives += !training[row] && folds->of_row[row] != fold;
-    }
-    return relatives;
-}
-
 /* What the figures by group are grouped by, or NULL. */
 static const char *const *reported_groups(const validation *run, const scheme *plan,
                                           const soil_library *samples)
@@ -249,18 +235,13 @@ static loam_status run_folds(loam_context *ctx, const validation *run, const sch
     SCOPED_POOL(scratch);
     fold_plan folds;
     TRY(make_folds(ctx, &scratch, run, plan, source, &folds));
-    size_t rows = run->library.spectra->count, group_count, relatives = 0;
-    const size_t *groups = number_groups(&scratch, run->library.groups, rows, &group_count);
-    bool *group_held = POOL_NEW(&scratch, bool, rows), *training = POOL_NEW(&scratch, bool, rows);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    size_t rows = run->library.spectra->count;
+    bool *training = POOL_NEW(&scratch, bool, rows);
+    if (!training) return OUT_OF_MEMORY(ctx);
     for (size_t fold = 0; fold < folds.count; fold++) {
         TRY(checkpoint(ctx, "Validating", fold, folds.count));
-        bool first_time = !relatives;
-        relatives += choose_training(&folds, fold, groups, rows, group_held, training);
-        if (first_time && relatives)
-            note(ctx,
-                 "some groups of --group %s are split; a held-out sample's whole group stays out of training",
-                 run->recipe.group);
+        for (size_t row = 0; row < rows; row++) training[row] = folds.of_row[row] != fold;
+        TRY(hold_groups_whole(ctx, run, training));
         TRY(run_fold(ctx, run, plan, &folds, fold, training));
     }
     return checkpoint(ctx, "Validating", 1, 1);
