@@ -249,3 +249,13 @@ def test_a_group_that_regions_split_never_leaks(study):
     expected = study.by_hand(study.site % 2 == 1, region == "a", options)
     assert {row["strategy"] for row in held} == {"1", "2"}
     assert_same_predictions(held, expected)
+
+
+def test_a_test_sample_with_a_rounded_value_is_not_trained_on(study):
+    east = study.region == "east"
+    cells = zip(np.array(study.ids)[east], study.y[east].round(1), strict=True)
+    rounded = write_table(study.folder / "rounded.csv", ["sample_id", "y"], cells)
+    _, held = study.validate(*PLS, "--test", study.spectra("east", east), "--test-lab", rounded)
+    assert_same_predictions(held, study.by_hand(~east, east, PLS))
+    others = write_spectra(study.folder / "others.csv", np.array(study.ids)[east], study.axis, study.values[:24])
+    assert "other soils" in loamspec("validate", *study.inputs, *PLS, "--test", others, "--test-lab", rounded).stderr

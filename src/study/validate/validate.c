@@ -1,4 +1,5 @@
 /* `validate`: its options, and the schemes that hold out folds or a test set. */
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -11,6 +12,9 @@
 #include "study/validate/trial.h"
 
 enum { MOST_FOLDS = 1000, LISTED_FOLDS = 12 };
+
+/* Copies of one scan differ by no more than this when they are saved with fewer digits. */
+static const double same_absorbance = 1e-3;
 
 const loam_option_info *loam_validate_options(void)
 {
@@ -325,7 +329,17 @@ static loam_status load_test_set(loam_context *ctx, pool *owner, const validatio
     return FAIL(ctx, LOAM_ERROR_INPUT, "no test sample has a measured value; at least 1 is needed");
 }
 
-/* A library sample with the id and a value of a test sample is that sample, and must not be trained on. */
+/* Two libraries may both number their soils from 1, so a shared id needs a shared value or scan too. */
+static bool is_same_soil(const soil_library *library, size_t row, const soil_library *test, size_t namesake)
+{
+    for (size_t p = 0; p < library->property_count; p++)
+        if (library->values[p][row] == test->values[p][namesake]) return true;
+    const double *own = spectrum_at(library->spectra, row), *other = spectrum_at(test->spectra, namesake);
+    for (size_t band = 0; band < library->spectra->grid.bands; band++)
+        if (fabs(own[band] - other[band]) > same_absorbance) return false;
+    return true;
+}
+
 static loam_status exclude_test_samples(loam_context *ctx, const soil_library *library,
                                         const soil_library *test, bool *training)
 {
@@ -333,13 +347,12 @@ static loam_status exclude_test_samples(loam_context *ctx, const soil_library *l
     name_index ids = {.owner = &scratch};
     for (size_t row = 0; row < test->spectra->count; row++) name_index_add(&ids, test->spectra->ids[row]);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    size_t shared = 0;
+    size_t shared = 0, namesakes = 0;
     for (size_t row = 0; row < library->spectra->count; row++) {
         size_t twin = name_index_find(&ids, library->spectra->ids[row]);
-        training[row] = true;
-        for (size_t p = 0; twin != NOT_FOUND && p < library->property_count; p++)
-            training[row] &= library->values[p][row] != test->values[p][twin];
+        training[row] = twin == NOT_FOUND || !is_same_soil(library, row, test, twin);
         shared += !training[row];
+        namesakes += twin != NOT_FOUND && training[row];
     }
     if (shared == library->spectra->count)
         return FAIL(ctx, LOAM_ERROR_INPUT,
@@ -347,6 +360,11 @@ static loam_status exclude_test_samples(loam_context *ctx, const soil_library *l
     if (shared)
         note(ctx, "%zu test sample%s also in the library, and not trained on", shared,
              shared == 1 ? " is" : "s are");
+    if (namesakes)
+        note(ctx,
+             "the library has %zu of the test ids with other scans and values; they count as other soils, "
+             "and are trained on",
+             namesakes);
     return LOAM_OK;
 }
 
