@@ -259,3 +259,8 @@ def test_a_test_sample_with_a_rounded_value_is_not_trained_on(study):
     assert_same_predictions(held, study.by_hand(~east, east, PLS))
     others = write_spectra(study.folder / "others.csv", np.array(study.ids)[east], study.axis, study.values[:24])
     assert "other soils" in loamspec("validate", *study.inputs, *PLS, "--test", others, "--test-lab", rounded).stderr
+
+
+def test_a_note_that_lists_samples_is_shown_once(study):
+    notes = loamspec("validate", *study.inputs, *PLS, "--folds", 12).stderr
+    assert notes.count("to be read with caution") == 1

@@ -15,13 +15,13 @@ typedef struct {
     const char *place;
 } note_filter;
 
-/* Notes that differ only in their numbers are the same note. */
+/* Notes that differ only in their numbers, or in the samples listed after a count, are the same note. */
 static void pass_new_note(const char *text, void *state)
 {
     const note_filter *filter = state;
     char words[MESSAGE_SIZE];
     size_t length = 0, known = filter->told->count;
-    for (const char *c = text; *c; c++)
+    for (const char *c = text; *c && strncmp(c, "): ", 3) != 0; c++)
         if (!strchr("0123456789.", *c)) words[length++] = *c;
     words[length] = '\0';
     if (known < MOST_NOTES && name_index_add(filter->told, words) == known)
