@@ -224,3 +224,9 @@ def test_default_steps_keep_a_library_with_a_shorter_range(soils, tmp_path, orde
     assert_close(both, soils.predictions("--method pls --components 1:30", library=cut), 0.02)
     stray = write_spectra(tmp_path / "stray.csv", ["x"], soils.axis[:10], soils.values[:1, :10])
     assert "stray.csv" in loamspec("train", wide, stray, *options, "--signal", "absorbance", status=3).stderr
+
+
+@pytest.mark.parametrize("method", ["--method pls", "--method local --distance pca --k 10"])
+def test_a_library_of_one_group_chooses_components_by_sample(soils, method):
+    options = f"{method} --where site=site1"
+    assert_close(soils.predictions(f"{options} --group site"), soils.predictions(options), 0)

@@ -62,9 +62,9 @@ static loam_status validate_fold(loam_context *ctx, void *shared, size_t fold, s
 static loam_status cross_validate(loam_context *ctx, const training_set *data, validation job, double *rmse)
 {
     SCOPED_POOL(scratch);
-    size_t fold_count = min_size(FOLDS, data->group_count), most = job.settings->components;
-    job.folds =
-        deal_folds(&scratch, data->groups, job.x.rows, data->group_count, fold_count, data->recipe->seed);
+    size_t fold_count = min_size(FOLDS, data->held->group_count), most = job.settings->components;
+    job.folds = deal_folds(&scratch, data->held->groups, job.x.rows, data->held->group_count, fold_count,
+                           data->recipe->seed);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     TRY(parallel_for(ctx, "Cross-validating", fold_count, validate_fold, &job));
     for (size_t c = 0; c <= most; c++) {
@@ -107,10 +107,6 @@ static loam_status fit_property(loam_context *ctx, const training_set *data,
 
 static loam_status fit(loam_context *ctx, const training_set *data)
 {
-    if (data->group_count < 2)
-        return FAIL(ctx, LOAM_ERROR_INPUT,
-                    "choosing components needs at least 2 groups, and --group %s has 1 for %s",
-                    data->recipe->group, data->properties[0].name);
     SCOPED_POOL(scratch);
     weighted_settings settings;
     loam_spectra *treated;

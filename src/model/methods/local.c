@@ -80,7 +80,7 @@ static loam_status fit(loam_context *ctx, const training_set *data)
     for (size_t p = 0; p < data->property_count && needs_own_distance(settings.measure, p); p++) {
         distance_library library = {
             scale_on, property_forward_all(&scratch, &data->properties[p], data->values[p], treated->count),
-            data->groups};
+            data->held->groups};
         shelf learned = distance_shelf(data, p);
         if (!library.values) return OUT_OF_MEMORY(ctx);
         TRY(distance_fit(ctx, settings.measure, &library, &learned));
