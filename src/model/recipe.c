@@ -162,6 +162,7 @@ static loam_status resolve(loam_context *ctx, pool *owner, loam_options given, l
             return FAIL(ctx, LOAM_ERROR_USAGE, "--%s does not apply to --method %s", info->name,
                         recipe->method->name);
         if (!fallback || strcmp(info->name, "where") == 0) continue;
+        if (!value && strcmp(info->name, "k") == 0 && option_text(given, "threshold")) continue;
         if (!value) value = option_text(preset, info->name);
         if (value && !*value) value = "true";
         if (!value) value = strcmp(info->name, "method") == 0 ? recipe->method->name : fallback;

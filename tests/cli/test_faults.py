@@ -64,6 +64,7 @@ def test_missing_files_columns_ids_and_ranges(soils, tmp_path):
         ("--bounds 5:1", "LOW:HIGH"),
         ("--method local --components 30:5", "rising"),
         ("--method local --k-limits 5:9", "--threshold"),
+        ("--k 20 --threshold 0.2", "either --k or --threshold"),
         ("--trasnform log", "--transform"),
         ("--threads 0", "--threads"),
     ],

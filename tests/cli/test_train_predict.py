@@ -230,3 +230,9 @@ def test_default_steps_keep_a_library_with_a_shorter_range(soils, tmp_path, orde
 def test_a_library_of_one_group_chooses_components_by_sample(soils, method):
     options = f"{method} --where site=site1"
     assert_close(soils.predictions(f"{options} --group site"), soils.predictions(options), 0)
+
+
+def test_a_threshold_overrides_the_sizes_of_a_preset(soils):
+    soils.train("--preset summerauer2021 --threshold 1e-9 --k-limits 40:60")
+    assert {row["k"] for row in soils.predict()} == {"40"}
+    assert "150:500" not in loamspec("info", soils.model).stdout

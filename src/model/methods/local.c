@@ -15,7 +15,10 @@ static loam_status read_settings(loam_context *ctx, pool *owner, loam_options op
     TRY(option_number(ctx, options, "threshold", 1e-12, 1e12, &out->threshold));
     TRY(option_span(ctx, options, "k-limits", MOST_NEIGHBOURS, &out->least, &largest));
     if (out->threshold > 0) {
-        out->sizes[0] = largest;
+        if (out->sizes)
+            return FAIL(ctx, LOAM_ERROR_USAGE,
+                        "give either --k or --threshold; --k-limits bounds the latter");
+        if (!(out->sizes = pool_copy(owner, &largest, 1, sizeof largest))) return OUT_OF_MEMORY(ctx);
         out->size_count = 1;
     } else if (option_text(options, "k-limits")) {
         return FAIL(ctx, LOAM_ERROR_USAGE, "--k-limits needs --threshold; give fixed sizes with --k");
