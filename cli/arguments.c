@@ -132,6 +132,12 @@ static loam_status refuse_misplaced(invocation *call, const command *chosen, con
                 length, option, takers);
 }
 
+/* getopt_long would take the second word of "--scale false" for a file. */
+static bool is_truth_value(const char *word)
+{
+    return strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0;
+}
+
 static loam_status split_words(invocation *call, const option_list *known, int count, char **words)
 {
     struct option table[MOST_OPTIONS + 1] = {{NULL, 0, NULL, 0}};
@@ -150,10 +156,14 @@ static loam_status split_words(invocation *call, const option_list *known, int c
         optopt = 0;
         int letter = getopt_long(count, words, "-:o:qh", table, NULL);
         if (letter == -1) break;
-        if (letter == 1)
+        if (letter == 1) {
             call->inputs[call->input_count++] = optarg;
-        else
-            options[given++] = spell_option(&call->memory, letter, words);
+            continue;
+        }
+        const char *option = spell_option(&call->memory, letter, words);
+        if (option && letter == 0 && !optarg && optind < count && is_truth_value(words[optind]))
+            option = pool_printf(&call->memory, "%s=%s", option, words[optind++]);
+        options[given++] = option;
     }
     while (optind < count) call->inputs[call->input_count++] = words[optind++];
     return call->memory.failed ? OUT_OF_MEMORY(call->ctx) : LOAM_OK;

@@ -236,3 +236,10 @@ def test_a_threshold_overrides_the_sizes_of_a_preset(soils):
     soils.train("--preset summerauer2021 --threshold 1e-9 --k-limits 40:60")
     assert {row["k"] for row in soils.predict()} == {"40"}
     assert "150:500" not in loamspec("info", soils.model).stdout
+
+
+def test_a_switch_of_a_preset_can_be_turned_off(soils):
+    preset = "--preset summerauer2021 --k 40"
+    unscaled = soils.predictions(f"{preset} --scale=false")
+    assert_close(soils.predictions(f"{preset} --scale FALSE"), unscaled, 0)
+    assert np.any(soils.predictions(f"{preset} --scale true") != unscaled)
