@@ -52,11 +52,21 @@ loam_status library_outline(loam_context *ctx, pool *owner, const soil_library *
     return LOAM_OK;
 }
 
-static bool has_a_value(const soil_library *library, size_t row)
+static size_t count_values(const soil_library *library, size_t row)
 {
-    for (size_t p = 0; p < library->property_count; p++)
-        if (!isnan(library->values[p][row])) return true;
-    return false;
+    size_t count = 0;
+    for (size_t p = 0; p < library->property_count; p++) count += !isnan(library->values[p][row]);
+    return count;
+}
+
+bool has_any_value(const soil_library *library, size_t row)
+{
+    return count_values(library, row) > 0;
+}
+
+bool has_every_value(const soil_library *library, size_t row)
+{
+    return count_values(library, row) == library->property_count;
 }
 
 /* Moves the rows that stay to the front, so that a large library is never held twice. */
@@ -67,7 +77,7 @@ static loam_status drop_unmeasured(loam_context *ctx, pool *owner, soil_library 
     size_t *rows = POOL_NEW(&scratch, size_t, spectra->count), count = 0;
     if (!rows) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < spectra->count; row++) {
-        if (!has_a_value(library, row)) continue;
+        if (!has_any_value(library, row)) continue;
         if (count < row)
             memcpy(spectrum_at(spectra, count), spectrum_at(spectra, row),
                    spectra->grid.bands * sizeof(double));
@@ -84,7 +94,7 @@ static void note_gaps(loam_context *ctx, const model_recipe *recipe, const soil_
 {
     size_t ungrouped = 0;
     for (size_t row = 0; row < library->spectra->count; row++)
-        ungrouped += has_a_value(library, row) && !library->groups[row];
+        ungrouped += has_any_value(library, row) && !library->groups[row];
     if (recipe->group && ungrouped)
         note(ctx, "%zu sample%s no %s; each counts as a group of its own", ungrouped,
              ungrouped == 1 ? " has" : "s have", recipe->group);
@@ -103,8 +113,7 @@ void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_l
     if (!recipe->method->needs_complete_rows || !recipe->method->needs_complete_rows(recipe->options)) return;
     size_t dropped = 0;
     for (size_t row = 0; row < library->spectra->count; row++) {
-        size_t gaps = 0;
-        for (size_t p = 0; p < library->property_count; p++) gaps += isnan(library->values[p][row]) != 0;
+        size_t gaps = library->property_count - count_values(library, row);
         for (size_t p = 0; gaps && p < library->property_count; p++) library->values[p][row] = NAN;
         dropped += gaps > 0 && gaps < library->property_count;
     }

@@ -28,6 +28,9 @@ typedef struct {
 loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
                          const library_inputs *inputs, soil_library *out);
 
+bool has_any_value(const soil_library *library, size_t row);
+bool has_every_value(const soil_library *library, size_t row);
+
 /* If the method needs every property of a sample, takes the values of those with a gap. */
 void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_library *library);
 

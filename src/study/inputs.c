@@ -1,6 +1,5 @@
 #include "study/inputs.h"
 
-#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -52,23 +51,6 @@ loam_status treat_alone(loam_context *ctx, pool *owner, const steps *chain, cons
     shelf learned = {.store = store_new(&scratch)};
     if (!learned.store) return OUT_OF_MEMORY(ctx);
     return steps_fit(ctx, owner, chain, &learned, spectra, out);
-}
-
-static size_t count_values(const soil_library *library, size_t row)
-{
-    size_t count = 0;
-    for (size_t p = 0; p < library->property_count; p++) count += !isnan(library->values[p][row]);
-    return count;
-}
-
-bool has_any_value(const soil_library *library, size_t row)
-{
-    return count_values(library, row) > 0;
-}
-
-bool has_every_value(const soil_library *library, size_t row)
-{
-    return count_values(library, row) == library->property_count;
 }
 
 loam_status library_where(loam_context *ctx, pool *owner, const soil_library *from, const bool *wanted,

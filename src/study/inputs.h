@@ -29,9 +29,6 @@ loam_status study_seed(loam_context *ctx, loam_options options, size_t *out);
 loam_status treat_alone(loam_context *ctx, pool *owner, const steps *chain, const loam_spectra *spectra,
                         loam_spectra **out);
 
-bool has_any_value(const soil_library *library, size_t row);
-bool has_every_value(const soil_library *library, size_t row);
-
 /* The library's rows that are `wanted`. */
 loam_status library_where(loam_context *ctx, pool *owner, const soil_library *from, const bool *wanted,
                           soil_library *out);
