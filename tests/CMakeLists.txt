@@ -9,3 +9,7 @@ foreach(source ${unit_tests})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 add_subdirectory(fuzz)
+
+if(NOT LOAM_SANITIZE)
+  add_library(failing_allocator MODULE failing_allocator.c)
+endif()
