@@ -70,7 +70,8 @@ loam_status parse_arguments(invocation *call, const command *chosen, int count, 
 loam_status refuse_table_options(invocation *call);
 
 /* The options of the call that belong to these groups, for a library function. */
-#define CALL_OPTIONS(call, ...) options_select(&(call)->memory, (call)->options, OPTION_GROUPS(__VA_ARGS__))
+#define CALL_OPTIONS(call, ...)                                                                              \
+    options_or_lost(options_select(&(call)->memory, (call)->options, OPTION_GROUPS(__VA_ARGS__)))
 
 /* Has a model, result, source, table or spectra freed when the call ends. */
 #define KEEP(call, object)                                                                                   \

@@ -18,7 +18,7 @@ static loam_options library_options(invocation *call)
     size_t count = 0;
     if (option_text(call->options, "neighbours")) implied[count++] = "list-neighbours=10";
     if (option_text(call->options, "validation")) implied[count++] = "validate-nearest";
-    return options_join(&call->memory, implied, CALL_OPTIONS(call, loam_predict_options()));
+    return options_or_lost(options_join(&call->memory, implied, CALL_OPTIONS(call, loam_predict_options())));
 }
 
 /* The files that the pieces go to. They are opened by the first, so that reading can be interrupted at once.

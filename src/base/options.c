@@ -8,6 +8,13 @@
 
 enum { MOST_COUNTS = 10000 };
 
+static const char *const lost_options[] = {"(out of memory)", NULL};
+
+loam_options options_or_lost(loam_options options)
+{
+    return options ? options : lost_options;
+}
+
 static size_t options_length(loam_options options)
 {
     size_t length = 0;
@@ -55,6 +62,7 @@ static loam_status refuse_unknown(loam_context *ctx, const char *option,
 loam_status options_check(loam_context *ctx, loam_options options, const loam_option_info *const *groups)
 {
     for (; options && *options; options++) {
+        if (strcmp(*options, lost_options[0]) == 0) return OUT_OF_MEMORY(ctx);
         const loam_option_info *info = find_info(*options, groups);
         if (!info) return refuse_unknown(ctx, *options, groups);
         const char *value = value_if_named(*options, info->name);
@@ -184,9 +192,11 @@ loam_status option_counts(loam_context *ctx, pool *owner, loam_options options, 
     if (!ranges || !values) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < range_count; i++)
         if (!append_range(&scratch, ranges[i], values, &found))
-            return FAIL(ctx, LOAM_ERROR_USAGE,
-                        "--%s takes up to %d positive whole numbers, as in 50,80,120 or 150:500:10, not '%s'",
-                        name, MOST_COUNTS, text);
+            return scratch.failed ? OUT_OF_MEMORY(ctx)
+                                  : FAIL(ctx, LOAM_ERROR_USAGE,
+                                         "--%s takes up to %d positive whole numbers, as in 50,80,120 or "
+                                         "150:500:10, not '%s'",
+                                         name, MOST_COUNTS, text);
     qsort(values, found, sizeof *values, compare_counts);
     *count = 0;
     for (size_t i = 0; i < found; i++)

@@ -17,6 +17,10 @@ loam_options options_select(pool *owner, loam_options options, const loam_option
 /* `first` and then `second`, which therefore overrides it; NULL if memory runs out. */
 loam_options options_join(pool *owner, loam_options first, loam_options second);
 
+/* For passing either of those straight on. NULL would read as "no options", so it becomes a list that
+ * options_check refuses as out of memory. */
+loam_options options_or_lost(loam_options options);
+
 /* The last value given ("" for a bare switch), or NULL. */
 const char *option_text(loam_options options, const char *name);
 

@@ -8,7 +8,9 @@ import pytest
 from support import BUILD, PROGRAM, loamspec, simulated_soils, write_spectra, write_table
 
 ALLOCATOR = BUILD / "tests" / "libfailing_allocator.so"
-TRIALS = int(os.environ.get("LOAMSPEC_ALLOCATION_TRIALS", 40))  # Per command; more than it has tries them all.
+TRIALS = int(
+    os.environ.get("LOAMSPEC_ALLOCATION_TRIALS", 40)
+)  # Per command; more than it has tries them all.
 
 pytestmark = pytest.mark.skipif(not ALLOCATOR.exists(), reason="sanitizers have an allocator of their own")
 
