@@ -7,7 +7,7 @@
 
 #include "glue.h"
 
-enum { TILE_ROWS = 64, HUGE_PAGE = 2 << 20 };
+enum { TILE_BANDS = 8, ROWS_AHEAD = 16, HUGE_PAGE = 2 << 20 };
 
 const char **texts_from_r(SEXP texts)
 {
@@ -94,10 +94,12 @@ static void transpose(const double *values, size_t rows, size_t bands, double *o
     size_t size = rows * bands * sizeof *out, skipped = -(uintptr_t)out % HUGE_PAGE;
     if (size >= 2 * HUGE_PAGE)
         madvise((char *)out + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    for (size_t first = 0; first < rows; first += TILE_ROWS) {
-        size_t end = first + TILE_ROWS < rows ? first + TILE_ROWS : rows;
-        for (size_t b = 0; b < bands; b++)
-            for (size_t row = first; row < end; row++) out[b * rows + row] = values[row * bands + b];
+    for (size_t first = 0; first < bands; first += TILE_BANDS) {
+        size_t end = first + TILE_BANDS < bands ? first + TILE_BANDS : bands;
+        for (size_t row = 0; row < rows; row++) {
+            if (row + ROWS_AHEAD < rows) __builtin_prefetch(values + (row + ROWS_AHEAD) * bands + end - 1);
+            for (size_t b = first; b < end; b++) out[b * rows + row] = values[row * bands + b];
+        }
     }
 }
 
