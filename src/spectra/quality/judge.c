@@ -35,6 +35,16 @@ loam_status read_allowed_faults(loam_context *ctx, loam_options options, fault_s
     return scratch.failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 
+static const fault_set SINGLE_SCAN_FAULTS = (1U << FAULT_DISAGREES) - (1U << FAULT_SATURATED);
+
+/* Absorbance hardly dips below 0. Derivatives and SNV do, and the rules for scans say nothing about them. */
+static bool looks_treated(const double *values, size_t bands)
+{
+    double below = 0, above = 0;
+    for (size_t b = 0; b < bands; b++) *(values[b] < 0 ? &below : &above) += fabs(values[b]);
+    return below > above / 10;
+}
+
 loam_status add_usual_faults(loam_context *ctx, const loam_spectra *library, fault_set *allowed)
 {
     SCOPED_POOL(scratch);
@@ -43,7 +53,9 @@ loam_status add_usual_faults(loam_context *ctx, const loam_spectra *library, fau
     size_t counts[FAULT_KINDS] = {0}, seen = min_size(library->count, LIBRARY_SCANS_SURVEYED);
     for (size_t i = 0; i < seen; i++) {
         scan_survey survey;
-        survey_scan(ctx, plan, spectrum_at(library, i * library->count / seen), &survey);
+        const double *values = spectrum_at(library, i * library->count / seen);
+        survey_scan(ctx, plan, values, &survey);
+        if (looks_treated(values, library->grid.bands)) survey.faults = SINGLE_SCAN_FAULTS;
         for (scan_fault fault = FAULT_NONE; fault < FAULT_KINDS; fault++)
             counts[fault] += (survey.faults >> fault) & 1;
     }
