@@ -7,10 +7,13 @@ colours_for <- function(groups) {
 draw_with <- function(draw, defaults, ...) do.call(draw, utils::modifyList(defaults, list(...)))
 
 points_by_group <- function(x, y, groups, defaults, ...) {
-  groups <- addNA(factor(groups), ifany = TRUE)
+  groups <- addNA(as.factor(groups), ifany = TRUE)
   colours <- colours_for(levels(groups))
+  is_used <- levels(groups) %in% groups
   draw_with(graphics::plot, c(list(x = x, y = y, pch = 16, cex = 0.7, col = colours[groups]), defaults), ...)
-  if (nlevels(groups) > 1) graphics::legend("topleft", levels(groups), col = colours, pch = 16, bty = "n")
+  if (nlevels(groups) > 1) {
+    graphics::legend("topleft", levels(groups)[is_used], col = colours[is_used], pch = 16, bty = "n")
+  }
   colours[groups]
 }
 
@@ -29,7 +32,11 @@ panel_per_property <- function(table, draw) {
   }
 }
 
-verdicts_of <- function(rows) if (is.null(rows$verdict)) rep("", nrow(rows)) else rows$verdict
+# A verdict has the same colour in every plot.
+verdicts_of <- function(rows) {
+  if (is.null(rows$verdict)) return(rep("", nrow(rows)))
+  factor(rows$verdict, union(c("ok", "caution", "outside", "rescan"), rows$verdict))
+}
 
 plot.loam_spectra <- function(x, ...) {
   positions <- matrix_parts(x)$positions

@@ -60,7 +60,8 @@ static loam_status read_matrix(loam_context *ctx, loam_source *source, const sca
 
     for (size_t first = 0; first < matrix->count; first += step) {
         TRY(checkpoint(ctx, "Reading", first, matrix->count));
-        scan_batch batch = {.scans = self->scans, .origin = "the spectra", .starts_file = first == 0};
+        scan_batch batch = {
+            .scans = self->scans, .origin = "the matrix of spectra", .starts_file = first == 0};
         batch.scans.count = min_size(step, matrix->count - first);
         batch.scans.ids += first;
         batch.scans.values = is_in_rows ? spectrum_at(&self->scans, first) : rows;

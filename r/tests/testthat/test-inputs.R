@@ -95,3 +95,9 @@ test_that("rows are not paired blindly where the spectra may have ids", {
   expect_error(quick(frame, lab, property = "carbon_pct"), "id_column")
   expect_identical(values_of(quick(frame, lab, property = "carbon_pct", id_column = "name")), expected)
 })
+
+test_that("spectra that the user has treated are not taken for faulty scans", {
+  slopes <- function(x) t(diff(t(as.matrix(x)), lag = 5))
+  predicted <- predict(quick(slopes(soils), lab$carbon_pct, steps = "none"), slopes(scans), quiet = TRUE)
+  expect_false("rescan" %in% predicted$verdict)
+})
