@@ -10,8 +10,8 @@ function heldOutInWords(name, figures) {
   const [calibrated] = rowsOf("model/held_out");
   const unit =
     modelFact("method") === "bayes" ? "sample" : (calibrated?.left_out_by ?? modelFact("group") ?? "sample");
-  const sampled = figures.some((row, i) => row.n < rowsOf("model/properties")[i].samples);
-  const tested = `${sampled ? "A random part of them was" : "They were"} predicted with ${unit === "sample" ? "each sample" : `each whole ${unit}`} held out in turn.`;
+  const sampled = calibrated && figures.some((row, i) => row.n < rowsOf("model/properties")[i].samples);
+  const tested = `${sampled ? "A random part of them was" : "Those fitted were"} predicted with ${unit === "sample" ? "each sample" : `each whole ${unit}`} held out in turn.`;
   return `${name} has a library of ${modelFact("library")}. ${tested}`;
 }
 
