@@ -27,10 +27,6 @@ loam_status steps_fit(loam_context *ctx, pool *owner, const steps *chain, const 
 loam_status steps_apply(loam_context *ctx, pool *owner, const steps *chain, const shelf *learned,
                         const loam_spectra *spectra, loam_spectra **out);
 
-/* The grid of spectra on `from` once they are treated. Fails as treating them would. */
-loam_status steps_output_grid(loam_context *ctx, pool *owner, const steps *chain, const spectral_grid *from,
-                              spectral_grid *out);
-
 /* Names the flawed samples, in a note per kind of flaw. */
 void steps_note_flaws(loam_context *ctx, const loam_spectra *treated);
 

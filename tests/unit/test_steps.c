@@ -193,9 +193,10 @@ TEST(wrong_steps_are_named)
     for (size_t c = 0; c < COUNT_OF(cases); c++)
         assert_fails(ctx, steps_parse(ctx, &memory, cases[c][0], &chain), LOAM_ERROR_USAGE, cases[c][1]);
 
-    spectral_grid out, grid = random_spectra(&memory, 1, 9, true)->grid;
+    loam_spectra *out, *narrow = random_spectra(&memory, 1, 9, true);
+    shelf learned = {.store = store_new(&memory)};
     assert_ok(ctx, steps_parse(ctx, &memory, "savgol:0:0:5,savgol:1:1:7", &chain));
-    assert_fails(ctx, steps_output_grid(ctx, &memory, chain, &grid, &out), LOAM_ERROR_INPUT,
+    assert_fails(ctx, steps_fit(ctx, &memory, chain, &learned, narrow, &out), LOAM_ERROR_INPUT,
                  "step 'savgol:1:1:7': its window needs 7 bands in a row, but the spectra have 5");
 }
 

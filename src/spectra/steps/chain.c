@@ -168,17 +168,6 @@ loam_status steps_apply(loam_context *ctx, pool *owner, const steps *chain, cons
     return run_chain(ctx, owner, chain, learned, false, spectra, out);
 }
 
-loam_status steps_output_grid(loam_context *ctx, pool *owner, const steps *chain, const spectral_grid *from,
-                              spectral_grid *out)
-{
-    stage *stages;
-    loam_context quiet;
-    context_quiet(ctx, &quiet);
-    TRY(adopt_status(ctx, &quiet, prepare_stages(&quiet, owner, chain, from, &stages)));
-    *out = chain->count ? stages[chain->count - 1].to : *from;
-    return LOAM_OK;
-}
-
 gather_request steps_gathering(const steps *chain)
 {
     if (!chain->count || chain->list[0].kind != &resample_step) return (gather_request){0};
