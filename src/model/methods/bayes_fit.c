@@ -87,7 +87,7 @@ static loam_status scale_to_bounds(loam_context *ctx, const training_set *data, 
     return FAIL(
         ctx, LOAM_ERROR_INPUT,
         "%s is on or beyond a bound (%g or %g) in %s, which this family cannot fit; enter half the detection "
-        "limit for a zero, leave the sample out with --where, or use --family gaussian",
+        "limit for a zero, leave the sample out with --where, widen --bounds, or use --family gaussian",
         property->name, property->low, property->high, text_list(&scratch, outside, count, IDS_NAMED));
 }
 
