@@ -243,7 +243,9 @@ def test_a_test_condition_reads_like_where(study):
 
 def test_a_group_that_regions_split_never_leaks(study):
     region = np.where(np.arange(COUNT) % 8 < 2, "a", "")
-    sheet = write_table(study.folder / "areas.csv", ["sample_id", "area"], zip(study.ids, region, strict=True))
+    sheet = write_table(
+        study.folder / "areas.csv", ["sample_id", "area"], zip(study.ids, region, strict=True)
+    )
     options = [*PLS, "--group", "site"]
     _, held = study.validate(*options, "--lab", sheet, "--regions", "area", "--spikes", 0)
     expected = study.by_hand(study.site % 2 == 1, region == "a", options)
@@ -257,8 +259,13 @@ def test_a_test_sample_with_a_rounded_value_is_not_trained_on(study):
     rounded = write_table(study.folder / "rounded.csv", ["sample_id", "y"], cells)
     _, held = study.validate(*PLS, "--test", study.spectra("east", east), "--test-lab", rounded)
     assert_same_predictions(held, study.by_hand(~east, east, PLS))
-    others = write_spectra(study.folder / "others.csv", np.array(study.ids)[east], study.axis, study.values[:24])
-    assert "other soils" in loamspec("validate", *study.inputs, *PLS, "--test", others, "--test-lab", rounded).stderr
+    others = write_spectra(
+        study.folder / "others.csv", np.array(study.ids)[east], study.axis, study.values[:24]
+    )
+    assert (
+        "other soils"
+        in loamspec("validate", *study.inputs, *PLS, "--test", others, "--test-lab", rounded).stderr
+    )
 
 
 def test_a_note_that_lists_samples_is_shown_once(study):
