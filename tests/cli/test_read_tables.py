@@ -279,3 +279,17 @@ def test_an_output_named_gz_is_gzipped(tmp_path):
     path = saved(tmp_path / "a.csv", LAYOUTS["plain"])
     loamspec("read", path, "-o", tmp_path / "b.csv.gz")
     assert gzip.decompress((tmp_path / "b.csv.gz").read_bytes()).decode() == loamspec("read", path).stdout
+
+
+@pytest.mark.parametrize("cell", ["", "err", "Inf"])
+@pytest.mark.parametrize("column", [0, 1])
+@pytest.mark.parametrize("header", [0, 1])
+@pytest.mark.parametrize("width", [2, 6])
+def test_a_spoilt_first_band_is_no_header(tmp_path, width, header, column, cell):
+    table = [list(row[:width]) for row in turned(grid(corner="cm-1"))][1 - header :]
+    table[header][column] = cell
+    assert f"row {header + 1}" in refusal(saved(tmp_path / "a.csv", text(table)))
+
+
+def test_a_first_position_without_a_value_is_no_title(tmp_path):
+    assert "row 1 has 1 cell" in refusal(saved(tmp_path / "a", text([PAIRS[0][:1], *PAIRS[1:]], " ")))

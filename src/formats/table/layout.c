@@ -159,12 +159,17 @@ typedef struct {
     double low;
 } position_run;
 
+bool read_position(const char *cell, double *position)
+{
+    /* R puts an X before a name that is a number. */
+    return decimal_read_cell(cell + (*cell == 'X'), position);
+}
+
 static bool row_position(const cell_list *row, size_t column, double *position)
 {
-    const char *label = cell_at(row, column), *next = cell_at(row, column + 1);
+    const char *next = cell_at(row, column + 1);
     double value;
-    /* R puts an X before a name that is a number. */
-    return decimal_read_cell(label + (*label == 'X'), position) && row->count > column + 1 &&
+    return read_position(cell_at(row, column), position) && row->count > column + 1 &&
            (decimal_read_cell(next, &value) || is_missing_cell(next));
 }
 
@@ -174,15 +179,32 @@ static bool starts_evenly(const double *positions)
     return ratio > 0.1 && ratio < 10;
 }
 
-/* Rows above a spoilt one belong to the run too. Taken for a title, they would be lost without a word. */
+/* Whether a row's fractions are much like the numbers below them, as no ids or laboratory values are. */
+static bool resembles_next(const cell_list *row, size_t column)
+{
+    double here, below;
+    size_t alike = 0, cells = 0;
+    for (size_t c = column + 1; c < used_width(row + 1); c++, cells++)
+        alike += decimal_read_cell(cell_at(row, c), &here) && decimal_read_cell(row[1].cells[c], &below) &&
+                 here != trunc(here) && fabs(here - below) < 0.2 * fabs(below);
+    return 2 * alike > cells;
+}
+
+/* Spoilt rows and those above them belong to the run too. Taken for a title or a header, they would be lost
+ * without a word. */
 static void extend_upwards(const sample *top, const double *positions, position_run *run)
 {
     size_t start = run->first;
     double step = positions[start + 1] - positions[start], position;
-    for (size_t row = 0; row < run->first; row++) {
-        if (!row_position(&top->rows[row], run->column, &position)) continue;
+    for (size_t row = start; row-- > 0;) {
+        const cell_list *cells = &top->rows[row];
+        bool adjoins = row + 1 == run->first;
+        if (adjoins && resembles_next(cells, run->column)) run->first = row;
+        if (!read_position(cell_at(cells, run->column), &position)) continue;
         double steps = (positions[start] - position) / step;
-        if (steps >= 0 && steps <= 2 * (double)(start - row)) run->first = row;
+        bool is_near = steps >= 0 && steps <= 2 * (double)(start - row);
+        if (is_near && (row_position(cells, run->column, &position) || (adjoins && steps > 0.5)))
+            run->first = row;
     }
     /* No heading of a lone scan is a fraction. */
     const cell_list *above = run->first == 1 || run->first == 2 ? &top->rows[run->first - 1] : NULL;

@@ -29,6 +29,9 @@ loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, cons
 loam_status find_sheet_header(loam_context *ctx, pool *owner, record_reader *reader, cell_list *out);
 loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, table_layout *out);
 
+/* Reads a cell of the column of positions. */
+bool read_position(const char *cell, double *position);
+
 /* Fails unless the row has a cell per heading. Empty cells past the last heading do not count. */
 loam_status check_row_width(loam_context *ctx, const cell_list *header, const cell_list *cells, size_t row);
 

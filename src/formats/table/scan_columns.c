@@ -6,7 +6,6 @@
 #include "formats/input_limits.h"
 #include "formats/table/rows.h"
 #include "formats/table/spectra_table.h"
-#include "formats/text/decimal.h"
 
 enum { VALUES_PER_BATCH = 1 << 18 };
 
@@ -74,7 +73,7 @@ static loam_status take_row(loam_context *ctx, column_table *table, const parsed
 {
     const char *label = rows->texts[row];
     double position;
-    if (!decimal_read_cell(label + (*label == 'X'), &position)) {
+    if (!read_position(label, &position)) {
         /* Some instruments write their settings below the data, after an empty line. */
         if ((table->has_ended = record->after_blank)) return LOAM_OK;
         return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu: '%.60s' is not a band position", record->row, label);
