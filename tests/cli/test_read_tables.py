@@ -38,6 +38,7 @@ def quoted(table):
 
 
 NUMBERS = ["", "1", "2", "3", "4", "5"]
+BARE = [row[1:] for row in grid()]
 LAYOUTS = {
     "plain": text(grid()),
     "no last break": text(grid()).strip(),
@@ -86,6 +87,11 @@ LAYOUTS = {
     "transposed": text(turned(grid(corner=""))),
     "transposed with decimal commas": "Title\n"
     + text(turned(grid(corner="Wavenumber")), ";").replace(".", ","),
+    "transposed with units": text(turned(beside([["", *IDS], ["cm-1", *["Abs"] * 5]], BARE))),
+    "transposed with a property": text(turned(beside([["", *IDS], ["carbon", *"91827"]], BARE))),
+    "transposed with sites": text(turned(beside([["site", *"aabbb"], ["", *IDS]], BARE))),
+    "transposed by pandas": text(turned(beside([["", *"01234"]], grid()))),
+    "transposed with a row for the unit": text(turned(beside([["", *IDS], ["cm-1", *[""] * 5]], BARE))),
     "transposed by r": text(
         quoted(beside([["", *map(str, range(1, len(AXIS) + 1))]], turned(grid(corner="x"))))
     ),
@@ -293,3 +299,23 @@ def test_a_spoilt_first_band_is_no_header(tmp_path, width, header, column, cell)
 
 def test_a_first_position_without_a_value_is_no_title(tmp_path):
     assert "row 1 has 1 cell" in refusal(saved(tmp_path / "a", text([PAIRS[0][:1], *PAIRS[1:]], " ")))
+
+
+def test_a_row_of_ids_can_be_chosen_and_a_row_of_units_is_heeded(tmp_path):
+    table = beside([["tube", *"abcde"], ["", *IDS], ["nm", *["%R"] * 5]], BARE)
+    path = saved(tmp_path / "a", text(turned(table)))
+    assert "took the ids from row 1" in read(path).notes
+    assert_close(read(path, "--to-signal", "reflectance").values, VALUES / 100)
+    table[0][1] = "soil"
+    assert read(saved(path, text(turned(table))), "--id-column", "soil").ids == IDS
+
+
+def test_a_last_scan_without_a_heading_is_kept(tmp_path):
+    found = read(saved(tmp_path / "a", text(turned(grid(ids=[*"abcd", ""])))))
+    assert found.ids == [*"abcd", "a_5"] and np.array_equal(found.values, VALUES)
+
+
+def test_long_numbers_across_a_coarse_table_are_ids(tmp_path):
+    ids = [str(617262 + i) for i in range(5)]
+    table = turned([["", *ids][r : r + 1] + row[::10] for r, row in enumerate([BARE[0], *[BARE[1]] * 5])])
+    assert read(saved(tmp_path / "a", text(table))).ids == ids

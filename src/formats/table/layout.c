@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/name_index.h"
 #include "base/statistics.h"
 #include "formats/input_limits.h"
 #include "formats/text/decimal.h"
@@ -9,7 +10,8 @@
 #include "spectra/source.h"
 #include "spectra/units.h"
 
-enum { MOST_ROWS = 400, MOST_CELLS = 6000, LEAST_ROWS = 8, LEAST_POSITION = 100, MANY_BANDS = 16 };
+enum { MOST_ROWS = 400, MOST_CELLS = 6000, LEAST_ROWS = 8, MANY_BANDS = 16 };
+enum { LEAST_POSITION = 100, MOST_POSITION = 60000 };
 
 loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, const read_settings *settings,
                        record_reader *out)
@@ -278,43 +280,84 @@ static bool runs_downwards(const sample *top, size_t header_row, const table_lay
     /* What passed for a header may be the first row of numbers. */
     if (header_row >= run->first) return width <= 2 || is_smoother || axis_low(across) < run->low / 4;
     if (names_ids && axis_low(across) >= LEAST_POSITION && across->bands >= MANY_BANDS) return false;
-    return is_high &&
-           (is_smoother || (!names_ids && (axis_low(across) < LEAST_POSITION || across->bands < width / 2)));
+    bool is_unlikely = axis_low(across) < LEAST_POSITION || axis_high(across) > MOST_POSITION;
+    return is_high && (is_smoother || (!names_ids && (is_unlikely || across->bands < width / 2)));
+}
+
+static size_t distinct_cells(const cell_list *row)
+{
+    SCOPED_POOL(scratch);
+    name_index cells = {.owner = &scratch};
+    for (size_t c = 0; c < row->count; c++)
+        if (*row->cells[c]) name_index_add(&cells, row->cells[c]);
+    return cells.count;
+}
+
+/* Among the full rows just above the positions, the ids are in the one whose label says so, else in the first
+ * of the most varied: a row of units or sites would merge different soils. NOT_FOUND if there is none. */
+static size_t find_id_row(const record_reader *reader, const sample *top, const position_run *run,
+                          size_t width, const char *named, table_layout *out)
+{
+    size_t best = NOT_FOUND, best_score = 0;
+    for (size_t r = run->first; r-- > 0;) {
+        const cell_list *row = &top->rows[r];
+        const char *label = cell_at(row, run->column), *first = cell_at(row, run->column + 1);
+        /* pandas names the positions in a row of their own. */
+        bool is_label = r + 1 == run->first && used_width(row) == 1;
+        if (!is_label && used_width(row) + 1 < max_size(width, 3)) break;
+        if (!out->unit) out->unit = unit_in_words(label);
+        if (is_label) continue;
+        if (width == run->column + 2) return r;
+        size_t variety = distinct_cells(row), rank = (size_t)id_heading_rank(label);
+        size_t score = named && strcmp(label, named) == 0 ? SIZE_MAX : rank > 2 ? rank * width : variety;
+        if (variety <= 2 && strlen(first) > 1 && !out->signal && strcmp(first, cell_at(row, width - 1)) == 0)
+            out->signal = signal_in_words(first);
+        if (score >= best_score) best = r, best_score = score;
+        out->heading_rows++;
+        if (reader->records[r].after_blank) break;
+    }
+    return best;
 }
 
 static loam_status take_columns(loam_context *ctx, pool *owner, record_reader *reader, const sample *top,
-                                const position_run *run, table_layout *out)
+                                const position_run *run, const char *id_label, table_layout *out)
 {
-    size_t width = max_size(used_width(&top->rows[run->first]), run->column + 2), heading_row = run->first;
+    size_t width = max_size(used_width(&top->rows[run->first]), run->column + 2);
     for (size_t r = run->first; r < run->end; r++)
         width = max_size(width, min_size(used_width(&top->rows[r]), top->rows[run->first].count));
-    *out = (table_layout){.kind = LAYOUT_COLUMNS, .position_column = run->column, .preamble = ""};
-    out->has_header = run->first > 0 && used_width(&top->rows[run->first - 1]) + 1 >= width &&
-                      used_width(&top->rows[run->first - 1]) > (width == 2);
-    if (out->has_header) {
-        TRY(make_header(ctx, owner, reader, top, --heading_row, &out->header));
+    *out = (table_layout){.kind = LAYOUT_COLUMNS, .position_column = run->column, .value_end = width};
+    size_t id_row = find_id_row(reader, top, run, width, id_label, out);
+    if (id_row != NOT_FOUND) {
+        TRY(make_header(ctx, owner, reader, top, id_row, &out->header));
+        out->id_row = reader->records[id_row].row;
+        out->value_end = max_size(used_width(&out->header), used_width(&top->rows[run->end - 1]));
+        out->value_end = min_size(max_size(out->value_end, run->column + 2), out->header.count);
     } else {
         out->header = (cell_list){POOL_NEW(owner, const char *, width), width};
         for (size_t c = 0; out->header.cells && c < width; c++) out->header.cells[c] = "";
     }
-    for (size_t r = 0; out->preamble && r < run->first; r++)
-        if (strcasestr(top->rows[r].cells[0], "units"))
-            out->preamble = pool_printf(owner, "%s %.80s", out->preamble, cell_at(&top->rows[r], 1));
+    for (size_t r = 0; r < run->first; r++) {
+        if (!strcasestr(top->rows[r].cells[0], "units")) continue;
+        if (!out->unit) out->unit = unit_in_words(cell_at(&top->rows[r], 1));
+        if (!out->signal) out->signal = signal_in_words(cell_at(&top->rows[r], 1));
+    }
     step_over(reader, run->first);
     return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 
-loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, table_layout *out)
+loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, const char *id_label,
+                        table_layout *out)
 {
     SCOPED_POOL(scratch);
     sample *top;
     TRY(take_sample(ctx, &scratch, reader, &top));
     size_t row = first_full_row(top, 4);
-    *out = (table_layout){.kind = LAYOUT_ROWS, .has_header = true};
+    *out = (table_layout){.kind = LAYOUT_ROWS};
     TRY(make_header(ctx, owner, reader, top, row, &out->header));
     TRY(find_band_families(ctx, owner, &out->header, &out->families, &out->family_count));
     position_run run = find_positions(top);
-    if (runs_downwards(top, row, out, &run)) return take_columns(ctx, owner, reader, top, &run, out);
+    if (runs_downwards(top, row, out, &run))
+        return take_columns(ctx, owner, reader, top, &run, id_label, out);
     if (out->family_count == 0) {
         out->kind = LAYOUT_SHEET;
         return find_sheet_header(ctx, owner, reader, &out->header);

@@ -13,12 +13,14 @@ typedef enum {
 
 typedef struct {
     layout_kind kind;
-    cell_list header; /* A heading per column, "" where there is none. */
-    bool has_header;
+    cell_list header;      /* A heading per column, "" where there is none. */
     band_family *families; /* For rows. */
     size_t family_count;
-    size_t position_column; /* For columns. */
-    const char *preamble;   /* For columns: the lines above the header that name units. */
+    /* For columns: */
+    size_t position_column, value_end;
+    size_t heading_rows, id_row; /* How many rows could hold the ids, and which row of the file does. */
+    loam_axis_unit unit;         /* As the lines above the positions state them. */
+    loam_signal signal;
 } table_layout;
 
 /* Opens delimited text or a workbook. */
@@ -27,7 +29,8 @@ loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, cons
 
 /* Each leaves the reader at the first row below the header. */
 loam_status find_sheet_header(loam_context *ctx, pool *owner, record_reader *reader, cell_list *out);
-loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, table_layout *out);
+loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, const char *id_label,
+                        table_layout *out);
 
 /* Reads a cell of the column of positions. */
 bool read_position(const char *cell, double *position);

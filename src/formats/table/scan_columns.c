@@ -23,8 +23,7 @@ typedef struct {
 static loam_status plan_columns(loam_context *ctx, column_table *table, const table_layout *layout,
                                 char separator)
 {
-    size_t width = layout->header.count, first = layout->position_column + 1;
-    while (layout->has_header && width > first + 1 && !*layout->header.cells[width - 1]) width--;
+    size_t width = layout->value_end, first = layout->position_column + 1;
     if (width <= first) return FAIL(ctx, LOAM_ERROR_INPUT, "it has positions but no heading for any values");
     size_t *columns = POOL_NEW(table->memory, size_t, width - first);
     table->first_gaps = POOL_NEW(table->memory, const char *, width - first);
@@ -150,12 +149,14 @@ loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_read
     TRY(read_all_rows(ctx, &table, reader));
 
     size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
-    const char *const *headings = layout->header.cells + layout->position_column;
-    spectral_grid grid = {.bands = table.bands, .axis = table.axis, .unit = unit_in_words(headings[0])};
+    const char *heading = layout->header.cells[layout->position_column + 1];
+    spectral_grid grid = {table.bands, table.axis, layout->unit, layout->signal};
     /* A lone "A" is absorbance beside "cm-1", but may otherwise be a sample's name. */
-    if (total == 1 && (grid.unit || strlen(headings[1]) > 1)) grid.signal = signal_in_words(headings[1]);
-    if (!grid.unit) grid.unit = unit_in_words(layout->preamble);
-    if (!grid.signal) grid.signal = signal_in_words(layout->preamble);
+    if (total == 1 && !grid.signal && (grid.unit || strlen(heading) > 1))
+        grid.signal = signal_in_words(heading);
+    if (layout->heading_rows > 1 && !file->settings->id_column)
+        note(ctx, "%s: of its %zu rows of headings, took the ids from row %zu; --id-column chooses by label",
+             file->path, layout->heading_rows, layout->id_row);
     table_put_fact(file->facts, "layout", total == 1 ? "positions and values" : "a column per scan");
     for (size_t first = 0; first < total; first += step)
         TRY(deliver_columns(ctx, &table, &grid, first, min_size(first + step, total)));

@@ -44,7 +44,7 @@ loam_status read_spectra_table(loam_context *ctx, file_reading *file, byte_strea
     table_layout layout;
 
     TRY(table_open(ctx, &scratch, stream, file->settings, &reader));
-    TRY(find_layout(ctx, &scratch, &reader, &layout));
+    TRY(find_layout(ctx, &scratch, &reader, file->settings->id_column, &layout));
     if (reader.is_workbook)
         table_put_fact(file->facts, "format", "XLSX workbook");
     else
