@@ -201,6 +201,7 @@ def spoilt(column, cell):
         (text([*PAIRS[:50], ["3000", "x"], *PAIRS[51:]]), "row 51, column 2: 'x' is not a number"),
         (text([PAIRS[0], ["x", "1"], *PAIRS[2:]]), "row 2: 'x' is not a band position"),
         (text([["x", "y"], ["NA", "0.5"], *PAIRS[1:]]), "row 2: 'NA' is not a band position"),
+        (SCANS["header"] + "\n" + SCANS["header"], "row 174 is no band, but more bands follow"),
         (LAYOUTS["gzip"][:-20], "gzip data are cut off"),
         (LAYOUTS["xlsx"][:-20], "workbook is cut off"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "save it as XLSX or CSV"),

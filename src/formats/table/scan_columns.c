@@ -7,17 +7,17 @@
 #include "formats/table/rows.h"
 #include "formats/table/spectra_table.h"
 
-enum { VALUES_PER_BATCH = 1 << 18 };
+enum { VALUES_PER_BATCH = 1 << 18, MOST_FOOTER_BANDS = 15 };
 
 typedef struct {
     pool *memory;
     file_reading *file;
     row_plan plan;
     double *axis, *values; /* `values` is [band][scan]. */
-    size_t bands, room, last_row;
+    size_t bands, room;
     const char **first_gaps; /* Per scan: the message for its first cell that is no number. */
     size_t *gap_counts;
-    bool has_ended;
+    size_t footer_row, footer_bands; /* Where the data end, and how many later rows look like data. */
 } column_table;
 
 static loam_status plan_columns(loam_context *ctx, column_table *table, const table_layout *layout,
@@ -72,9 +72,18 @@ static loam_status take_row(loam_context *ctx, column_table *table, const parsed
 {
     const char *label = rows->texts[row];
     double position;
-    if (!read_position(label, &position)) {
+    bool has_position = read_position(label, &position);
+    if (table->footer_row) {
+        table->footer_bands += has_position && !rows->problems[row] && !rows->gaps[row];
+        if (table->footer_bands <= MOST_FOOTER_BANDS) return LOAM_OK;
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "row %zu is no band, but more bands follow; give each scan a file or a column of its own",
+                    table->footer_row);
+    }
+    if (!has_position) {
         /* Some instruments write their settings below the data, after an empty line. */
-        if ((table->has_ended = record->after_blank)) return LOAM_OK;
+        if (record->after_blank) table->footer_row = record->row;
+        if (record->after_blank) return LOAM_OK;
         return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu: '%.60s' is not a band position", record->row, label);
     }
     if (rows->problems[row]) return FAIL(ctx, LOAM_ERROR_INPUT, "%s", rows->problems[row]);
@@ -94,13 +103,13 @@ static loam_status read_all_rows(loam_context *ctx, column_table *table, record_
 {
     parsed_rows rows = {.memory = table->memory};
     for (;;) {
-        for (size_t first = 0, count; first < reader->count && !table->has_ended; first += count) {
+        for (size_t first = 0, count; first < reader->count; first += count) {
             count = rows_that_fit(&table->plan, reader->count - first);
             TRY(parse_rows(ctx, &table->plan, reader->records + first, count, &rows));
-            for (size_t row = 0; row < count && !table->has_ended; row++)
+            for (size_t row = 0; row < count; row++)
                 TRY(take_row(ctx, table, &rows, row, &reader->records[first + row]));
         }
-        if (reader->is_last_block || table->has_ended) break;
+        if (reader->is_last_block) break;
         TRY(records_next(ctx, reader));
     }
     return table->bands ? LOAM_OK : FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
