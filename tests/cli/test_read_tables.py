@@ -33,6 +33,11 @@ def turned(table):
     return list(zip(*table, strict=True))
 
 
+def pairs(above_positions, above_values):
+    labels, *scans = grid()
+    return [row for i, *v in scans for row in (above_positions(i) + labels[1:], above_values(i) + v)]
+
+
 def quoted(table):
     return [[f'"{cell}"' for cell in row] for row in table]
 
@@ -92,6 +97,8 @@ LAYOUTS = {
     "transposed with sites": text(turned(beside([["site", *"aabbb"], ["", *IDS]], BARE))),
     "transposed by pandas": text(turned(beside([["", *"01234"]], grid()))),
     "transposed with a row for the unit": text(turned(beside([["", *IDS], ["cm-1", *[""] * 5]], BARE))),
+    "pairs of columns": text(turned(pairs(lambda i: ["cm-1"], lambda i: [i]))),
+    "pairs of columns under names": text(turned(pairs(lambda i: [i, "cm-1"], lambda i: ["", "Abs"]))),
     "transposed by r": text(
         quoted(beside([["", *map(str, range(1, len(AXIS) + 1))]], turned(grid(corner="x"))))
     ),
@@ -320,3 +327,10 @@ def test_long_numbers_across_a_coarse_table_are_ids(tmp_path):
     ids = [str(617262 + i) for i in range(5)]
     table = turned([["", *ids][r : r + 1] + row[::10] for r, row in enumerate([BARE[0], *[BARE[1]] * 5])])
     assert read(saved(tmp_path / "a", text(table))).ids == ids
+
+
+def test_pairs_of_columns_need_one_axis_but_no_names(tmp_path):
+    table = pairs(lambda i: ["cm-1"], lambda i: ["Absorbance"])
+    assert read(saved(tmp_path / "a", text(turned(table)))).ids == [f"a_{i}" for i in range(1, 6)]
+    table[2][1] = "4001"
+    assert "column 3 holds other positions" in refusal(saved(tmp_path / "a", text(turned(table))))

@@ -17,6 +17,8 @@ typedef struct {
     size_t bands, room;
     const char **first_gaps; /* Per scan: the message for its first cell that is no number. */
     size_t *gap_counts;
+    bool *holds_positions;
+    loam_signal signal;              /* If a row of headings names it. */
     size_t footer_row, footer_bands; /* Where the data end, and how many later rows look like data. */
 } column_table;
 
@@ -115,13 +117,39 @@ static loam_status read_all_rows(loam_context *ctx, column_table *table, record_
     return table->bands ? LOAM_OK : FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
 }
 
+/* Some instruments give each scan a column of positions of its own. */
+static loam_status find_repeated_positions(loam_context *ctx, column_table *table)
+{
+    size_t total = table->plan.number_count;
+    if (!(table->holds_positions = POOL_NEW(table->memory, bool, total))) return OUT_OF_MEMORY(ctx);
+    for (size_t scan = 1; scan + 1 < total; scan += 2) {
+        size_t near = 0, equal = 0;
+        for (size_t b = 0; b < table->bands && near == b; b++) {
+            double difference = fabs(table->values[b * total + scan] - table->axis[b]);
+            near += difference <= 0.1 * fabs(table->axis[b]);
+            equal += difference == 0;
+        }
+        table->holds_positions[scan] = near == table->bands;
+        if (near == table->bands && equal < near)
+            return FAIL(ctx, LOAM_ERROR_INPUT,
+                        "column %zu holds other positions than the first; save such scans as separate files",
+                        table->plan.number_columns[scan] + 1);
+    }
+    return LOAM_OK;
+}
+
 static loam_status scan_id(loam_context *ctx, pool *owner, const column_table *table, size_t scan,
                            const char **out)
 {
-    const char *heading = table->plan.header.cells[table->plan.number_columns[scan]];
-    if (table->plan.number_count > 1 && *heading) return id_from_text(ctx, owner, table->file, heading, out);
+    size_t total = table->plan.number_count, column = table->plan.number_columns[scan];
+    const char *heading = table->plan.header.cells[column];
+    bool is_paired = total > 2 && table->holds_positions[1];
+    if (is_paired && !*heading) heading = table->plan.header.cells[column - 1];
+    /* "Abs" above every scan would make replicates of them. */
+    bool is_id = *heading && !(table->signal && signal_in_words(heading) == table->signal);
+    if (total > 1 && is_id) return id_from_text(ctx, owner, table->file, heading, out);
     TRY(id_from_path(ctx, owner, table->file, out));
-    if (table->plan.number_count > 1) *out = pool_printf(owner, "%s_%zu", *out, scan + 1);
+    if (total > 1) *out = pool_printf(owner, "%s_%zu", *out, (is_paired ? scan / 2 : scan) + 1);
     return *out ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
@@ -135,6 +163,7 @@ static loam_status deliver_columns(loam_context *ctx, const column_table *table,
                           .ids = POOL_NEW(&scratch, const char *, end - first)};
     if (!scans.values || !scans.ids) return OUT_OF_MEMORY(ctx);
     for (size_t scan = first; scan < end; scan++) {
+        if (table->holds_positions[scan]) continue;
         if (table->gap_counts[scan]) {
             set_error(ctx, "%s", table->first_gaps[scan]);
             bool may_skip = table->gap_counts[scan] == grid->bands || table->file->source->has_several_files;
@@ -153,9 +182,10 @@ loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_read
                               const table_layout *layout)
 {
     SCOPED_POOL(memory);
-    column_table table = {.memory = &memory, .file = file};
+    column_table table = {.memory = &memory, .file = file, .signal = layout->signal};
     TRY(plan_columns(ctx, &table, layout, reader->separator));
     TRY(read_all_rows(ctx, &table, reader));
+    TRY(find_repeated_positions(ctx, &table));
 
     size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
     const char *heading = layout->header.cells[layout->position_column + 1];
