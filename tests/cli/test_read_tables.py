@@ -71,6 +71,10 @@ LAYOUTS = {
     "r": text(quoted(beside([NUMBERS], grid("X{:g}", "soil")))),
     "r write.table": text(quoted(grid("X{:g}")), " ").removeprefix('"sample_id" '),
     "pandas": text(grid("{:.1f}", "")),
+    "column numbers above": text([[str(c) for c in range(len(AXIS) + 1)], *grid()]),
+    "made-up names above": text([[f"V{c + 1}" for c in range(len(AXIS) + 1)], *grid()]),
+    "units above": text([["", *["Abs"] * len(AXIS)], *grid()]),
+    "a column called 0": text(grid(corner="0")),
     "lucas": text(grid("spc.{:.1f}", "POINT_ID")),
     "units in labels": text(grid("{:g} cm-1")),
     "thousands marks": text(quoted(grid("{:,.0f}"))),
@@ -201,6 +205,7 @@ def spoilt(column, cell):
         (text(grid() + grid()), "row 7 repeats the header"),
         (text(grid()).replace("3980", "4000"), "both the band 4000"),
         (text(grid()[1:]), "header"),
+        ("a,0.2,0.4,0.3,0.1\nb,0.3,0.5,0.4,0.2\n", "looks like a scan; add a header"),
         (text(grid()[:1]), "no spectra"),
         ("sample_id,carbon,clay\n1,2,3\n2,3,4\n3,4,5\n4,1,1\n", "holds no spectra"),
         ("", "is empty"),
@@ -306,7 +311,7 @@ def test_a_spoilt_first_band_is_no_header(tmp_path, width, header, column, cell)
 
 
 def test_a_first_position_without_a_value_is_no_title(tmp_path):
-    assert "row 1 has 1 cell" in refusal(saved(tmp_path / "a", text([PAIRS[0][:1], *PAIRS[1:]], " ")))
+    assert "row 1, column 2" in refusal(saved(tmp_path / "a", text([PAIRS[0][:1], *PAIRS[1:]], " ")))
 
 
 def test_a_row_of_ids_can_be_chosen_and_a_row_of_units_is_heeded(tmp_path):
@@ -334,3 +339,8 @@ def test_pairs_of_columns_need_one_axis_but_no_names(tmp_path):
     assert read(saved(tmp_path / "a", text(turned(table)))).ids == [f"a_{i}" for i in range(1, 6)]
     table[2][1] = "4001"
     assert "column 3 holds other positions" in refusal(saved(tmp_path / "a", text(turned(table))))
+
+
+def test_labels_with_an_underscore_for_the_point(tmp_path):
+    found = read(saved(tmp_path / "a", "id,x400,x400_5,x401,x401_5\na,1,2,3,4\n"))
+    assert list(found.axis) == [400, 400.5, 401, 401.5] and list(found.values[0]) == [1, 2, 3, 4]

@@ -22,10 +22,13 @@ static bool split_label(const char *label, double *position, size_t *start, size
     if (decimal_read_cell(label, position)) return true;
     if (*end > LONGEST_LABEL) return false;
     *position = -1;
+    /* R's janitor turns 3997.4 into x3997_4. */
+    bool is_cleaned = *label == 'x' && !label[1 + strspn(label + 1, "0123456789_")];
     for (size_t at = strcspn(label, DIGITS); label[at]; at += strcspn(label + at, DIGITS)) {
         size_t first = at;
         at += strspn(label + at, DIGITS);
-        bool is_decimal = (label[at] == '.' || label[at] == ',') && isdigit((unsigned char)label[at + 1]);
+        bool is_decimal = (label[at] == '.' || label[at] == ',' || (is_cleaned && label[at] == '_')) &&
+                          isdigit((unsigned char)label[at + 1]);
         /* In "spc2.400" the point only joins two words. */
         if (is_decimal &&
             (at - first > 1 || first == 0 || !isalpha((unsigned char)label[first - 1]) || first == 1))
@@ -33,6 +36,7 @@ static bool split_label(const char *label, double *position, size_t *start, size
         char number[LONGEST_LABEL + 1] = {0};
         double value;
         memcpy(number, label + first, at - first);
+        if (is_cleaned && is_decimal) number[strcspn(number, "_")] = '.';
         if (decimal_read_cell(number, &value) && value > *position)
             *position = value, *start = first, *end = at;
     }
@@ -117,14 +121,17 @@ static bool make_family(pool *owner, const char *name, labelled_column *members,
                         band_family *out)
 {
     bool is_bare = strcmp(name, "*") == 0;
+    /* pandas calls a nameless column 0. */
+    if (count > 1 && members[0].position == 0 && members[1].position >= LEAST_POSITION) members++, count--;
     if (count < (is_bare ? 2 : LEAST_NAMED_BANDS)) return false;
     double *axis = POOL_NEW(owner, double, count);
-    *out = (band_family){pool_text(owner, name),
-                         {count, axis, unit_in_words(name), signal_in_words(name)},
-                         POOL_NEW(owner, size_t, count)};
+    *out = (band_family){.name = pool_text(owner, name),
+                         .grid = {count, axis, unit_in_words(name), signal_in_words(name)},
+                         .columns = POOL_NEW(owner, size_t, count)};
     if (owner->failed) return false;
     for (size_t b = 0; b < count; b++) axis[b] = members[b].position;
-    if (axis_first_disorder(axis, count) < count) qsort(members, count, sizeof *members, by_position);
+    out->was_sorted = axis_first_disorder(axis, count) < count;
+    if (out->was_sorted) qsort(members, count, sizeof *members, by_position);
     for (size_t b = 0; b < count; b++) axis[b] = members[b].position, out->columns[b] = members[b].column;
     return is_bare || count >= LEAST_NUMBERED_BANDS || axis_low(&out->grid) >= LEAST_POSITION;
 }

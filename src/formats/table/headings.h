@@ -17,6 +17,7 @@ typedef struct {
     const char *name; /* The label with * for the number. */
     spectral_grid grid;
     size_t *columns; /* Of each band. */
+    bool was_sorted; /* The labels were out of order. */
 } band_family;
 
 /* Every family that can be a spectrum, the largest first. Bands keep the table's order if that rises or

@@ -10,7 +10,7 @@
 #include "spectra/source.h"
 #include "spectra/units.h"
 
-enum { MOST_ROWS = 400, MOST_CELLS = 6000, LEAST_ROWS = 8, MANY_BANDS = 16 };
+enum { MOST_ROWS = 400, MOST_CELLS = 6000, LEAST_ROWS = 8, MOST_HEADING_ROWS = 3, MANY_BANDS = 16 };
 enum { LEAST_POSITION = 100, MOST_POSITION = 60000 };
 
 loam_status table_open(loam_context *ctx, pool *owner, byte_stream *stream, const read_settings *settings,
@@ -284,11 +284,11 @@ static bool runs_downwards(const sample *top, size_t header_row, const table_lay
     return is_high && (is_smoother || (!names_ids && (is_unlikely || across->bands < width / 2)));
 }
 
-static size_t distinct_cells(const cell_list *row)
+static size_t distinct_cells(const cell_list *row, size_t first)
 {
     SCOPED_POOL(scratch);
     name_index cells = {.owner = &scratch};
-    for (size_t c = 0; c < row->count; c++)
+    for (size_t c = first; c < row->count; c++)
         if (*row->cells[c]) name_index_add(&cells, row->cells[c]);
     return cells.count;
 }
@@ -308,7 +308,9 @@ static size_t find_id_row(const record_reader *reader, const sample *top, const 
         if (!out->unit) out->unit = unit_in_words(label);
         if (is_label) continue;
         if (width == run->column + 2) return r;
-        size_t variety = distinct_cells(row), rank = (size_t)id_heading_rank(label);
+        /* Where each scan has its own positions, its name may stand above those. */
+        size_t variety = distinct_cells(row, run->column + (*first != 0)),
+               rank = (size_t)id_heading_rank(label);
         size_t score = named && strcmp(label, named) == 0 ? SIZE_MAX : rank > 2 ? rank * width : variety;
         if (variety <= 2 && strlen(first) > 1 && !out->signal && strcmp(first, cell_at(row, width - 1)) == 0)
             out->signal = signal_in_words(first);
@@ -345,16 +347,38 @@ static loam_status take_columns(loam_context *ctx, pool *owner, record_reader *r
     return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 
+/* Whether the labels rise or fall from column to column, as the values of a spectrum do not. */
+static bool is_plainly_bands(const table_layout *layout)
+{
+    if (layout->family_count == 0) return false;
+    const band_family *family = &layout->families[0];
+    return family->grid.bands >= MANY_BANDS && !family->was_sorted &&
+           axis_low(&family->grid) >= LEAST_POSITION;
+}
+
+/* Above the positions there may be a row of units, or of the column numbers that R and pandas make up. */
+static loam_status find_row_header(loam_context *ctx, pool *owner, const record_reader *reader,
+                                   const sample *top, size_t *row, table_layout *out)
+{
+    size_t first = first_full_row(top, 4);
+    for (size_t r = first; r < min_size(first + MOST_HEADING_ROWS, top->count); r++) {
+        table_layout candidate = {.kind = LAYOUT_ROWS};
+        TRY(make_header(ctx, owner, reader, top, r, &candidate.header));
+        TRY(find_band_families(ctx, owner, &candidate.header, &candidate.families, &candidate.family_count));
+        if (r == first || is_plainly_bands(&candidate)) *out = candidate, *row = r;
+        if (out->family_count && axis_low(&out->families[0].grid) > 2) break;
+    }
+    return LOAM_OK;
+}
+
 loam_status find_layout(loam_context *ctx, pool *owner, record_reader *reader, const char *id_label,
                         table_layout *out)
 {
     SCOPED_POOL(scratch);
     sample *top;
     TRY(take_sample(ctx, &scratch, reader, &top));
-    size_t row = first_full_row(top, 4);
-    *out = (table_layout){.kind = LAYOUT_ROWS};
-    TRY(make_header(ctx, owner, reader, top, row, &out->header));
-    TRY(find_band_families(ctx, owner, &out->header, &out->families, &out->family_count));
+    size_t row = 0;
+    TRY(find_row_header(ctx, owner, reader, top, &row, out));
     position_run run = find_positions(top);
     if (runs_downwards(top, row, out, &run))
         return take_columns(ctx, owner, reader, top, &run, id_label, out);

@@ -10,7 +10,7 @@
 #include "formats/text/decimal.h"
 #include "spectra/units.h"
 
-enum { PROGRESS_STEPS = 1000, IDS_PER_NOTE = 20 };
+enum { PROGRESS_STEPS = 1000, IDS_PER_NOTE = 20, HIGHEST_VALUE = 150 };
 
 typedef struct {
     pool *memory;
@@ -65,6 +65,11 @@ static loam_status plan_columns(loam_context *ctx, row_table *table, const table
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "columns %zu and %zu are both the band %g; does the table lack its header?",
                     family->columns[twin - 1] + 1, family->columns[twin] + 1, family->grid.axis[twin]);
+    if (family->was_sorted && axis_high(&family->grid) < HIGHEST_VALUE)
+        return FAIL(
+            ctx, LOAM_ERROR_INPUT,
+            "its first row, from %g to %g in no order, looks like a scan; add a header of band positions",
+            axis_low(&family->grid), axis_high(&family->grid));
     table->grid = family->grid;
     TRY(cut_to_range(ctx, table->file->settings, &table->grid, &first));
 
