@@ -44,7 +44,8 @@ static const char *name_encoding(pool *owner, const char *bytes, size_t size)
         used += length;
         sample[used++] = ' ';
     }
-    /* uchardet calls UTF-8 something else if it has only one accent, or an emoji. */
+    /* uchardet weighs odds, and misnames UTF-8 that has only an accent or two, as tables do. Text in another
+     * encoding is almost never valid UTF-8, so that needs no guess. */
     if (is_utf8(sample, used)) return "UTF-8";
     uchardet_t detector = uchardet_new();
     uchardet_handle_data(detector, sample, used);
@@ -95,20 +96,14 @@ const char *decode_label(pool *owner, const void *bytes, size_t size)
     size = strnlen(bytes, size);
     if (is_plain_ascii(bytes, size) || is_utf8(bytes, size)) return pool_text_part(owner, bytes, size);
     /* A few letters are too little for uchardet, and instruments run on Windows. */
-    SCOPED_POOL(scratch);
-    text_decoder decoder = {.owner = &scratch, .name = "WINDOWS-1252"};
-    char *text = pool_alloc(&scratch, size, MOST_BYTES_PER_BYTE);
-    size_t length = 0;
-    for (size_t at = 0; text && at < size;) {
-        size_t used = size - at, written = 0;
-        if (decode_text(&(loam_context){0}, &decoder, (const char *)bytes + at, &used, text + length,
-                        &written) != LOAM_OK) {
-            text[length + written++] = '?';
-            used = decoder.converter ? used + 1 : size;
-        }
-        at += used;
-        length += written;
+    iconv_t converter = iconv_open("UTF-8//IGNORE", "WINDOWS-1252");
+    if ((intptr_t)converter == -1) {
+        owner->failed = true;
+        return NULL;
     }
-    owner->failed |= !text;
-    return text ? pool_text_part(owner, text, length) : NULL;
+    size_t room = MOST_BYTES_PER_BYTE * size;
+    char *text = POOL_NEW(owner, char, room + 1), *in = (char *)bytes, *out = text;
+    if (text) iconv(converter, &in, &size, &out, &room);
+    iconv_close(converter);
+    return text;
 }
