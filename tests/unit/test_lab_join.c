@@ -66,6 +66,14 @@ static loam_status join(fixture *f, const char *ids, const char *sheet)
                 assert_close((f)->joined.values[0][i], wanted_values[i], 1e-14);                             \
     } while (0)
 
+TEST(whole_numbers_join_as_pandas_writes_them)
+{
+    SCOPED_POOL(memory);
+    fixture *f = start(&memory);
+    assert_int_equal(join(f, "17,170,007", "id,C\n17.0,1\n170.0,2\n7.0,3\n,4\n"), LOAM_OK);
+    assert_values(f, 1, 2, NAN);
+}
+
 TEST(sheets_as_people_save_them_give_the_clean_values)
 {
     const char *sheets[] = {

@@ -32,6 +32,9 @@ static bool is_joiner(char c)
 /* In lower case, with joiners dropped; between digits, where 1-12 is not 11-2, they become one. */
 static const char *loose_spelling(pool *owner, const char *id)
 {
+    /* pandas writes whole numbers as 617262.0 if their column has a gap. */
+    size_t digits = strspn(id, "0123456789");
+    if (digits && strcmp(id + digits, ".0") == 0) return pool_text_part(owner, id, digits);
     char *loose = pool_text(owner, id), *to = loose;
     for (const char *c = id; loose && *c; c++)
         if (!is_joiner(*c))
