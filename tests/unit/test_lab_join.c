@@ -74,6 +74,15 @@ TEST(whole_numbers_join_as_pandas_writes_them)
     assert_values(f, 1, 2, NAN);
 }
 
+TEST(units_may_stand_below_a_row_of_methods)
+{
+    SCOPED_POOL(memory);
+    fixture *f = start(&memory);
+    assert_int_equal(join(f, "a,b", "id,C\nMethod,ISO 10694\nUnit,g/kg\na,1\nb,2\n"), LOAM_OK);
+    assert_values(f, 1, 2);
+    assert_string_equal(f->joined.units[0], "g/kg");
+}
+
 TEST(sheets_as_people_save_them_give_the_clean_values)
 {
     const char *sheets[] = {

@@ -1,5 +1,6 @@
 /* Laboratory sheets. Every cell stays text until a join asks for numbers, since ids such as 007 are text. */
 #include <string.h>
+#include <strings.h>
 
 #include "base/name_index.h"
 #include "base/options.h"
@@ -8,6 +9,8 @@
 #include "formats/table/spectra_table.h"
 #include "formats/text/decimal.h"
 #include "loamspec/files.h"
+
+enum { MOST_ROWS_ABOVE_UNITS = 4 };
 
 static bool is_row_of_units(const cell_list *row)
 {
@@ -66,7 +69,10 @@ static loam_status take_row(loam_context *ctx, const sheet_reading *sheet, const
     TRY(record_split(ctx, &scratch, record, sheet->reader->separator, &cells));
     if (repeats_header(sheet->header, &cells)) return LOAM_OK;
     size_t row = table->rows;
-    if (row == 0 && is_row_of_units(&cells)) {
+    /* Rows of methods or detection limits may come before a row that calls itself the units. */
+    bool may_be_units =
+        row == 0 || (row <= MOST_ROWS_ABOVE_UNITS && strncasecmp(cell_at(&cells, 0), "unit", 4) == 0);
+    if (may_be_units && is_row_of_units(&cells)) {
         for (size_t c = 0; c < table->column_count; c++)
             table->columns[c].unit = unit_in_cell(&table->memory, cell_at(&cells, sheet->columns[c]));
         return LOAM_OK;
