@@ -243,7 +243,7 @@ static loam_status join_property(loam_context *ctx, pool *owner, const joining *
             double value = parts[s].values[row];
             if (isnan(value)) continue;
             size_t i = join->sheets[s].spectrum[row];
-            if (counts[i] > 0 && value != means[i] && !differs[i])
+            if (counts[i] > 0 && fabs(value - means[i]) > 1e-12 * fabs(value) && !differs[i])
                 differs[i] = true, repeated[repeat_count++] = join->ids.names[i];
             means[i] = counts[i]++ ? means[i] + (value - means[i]) / (double)counts[i] : value;
         }
@@ -264,7 +264,8 @@ static loam_status join_label(loam_context *ctx, pool *owner, const joining *joi
         size_t column = sheet_column(match->sheet, name);
         for (size_t row = 0; column != NOT_FOUND && row < match->sheet->rows; row++) {
             const char *cell = join->used[s][row] ? cell_text(&scratch, match->sheet, column, row) : NULL;
-            if (!cell || strcmp(cell, "NA") == 0) continue;
+            /* "None" may well be a treatment. */
+            if (!cell || (is_missing_cell(cell) && strcasecmp(cell, "None") != 0)) continue;
             size_t i = match->spectrum[row];
             if (!labels[i])
                 labels[i] = pool_text(owner, cell);

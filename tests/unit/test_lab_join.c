@@ -83,6 +83,17 @@ TEST(units_may_stand_below_a_row_of_methods)
     assert_string_equal(f->joined.units[0], "g/kg");
 }
 
+TEST(marks_of_a_gap_are_no_labels)
+{
+    SCOPED_POOL(memory);
+    fixture *f = start(&memory);
+    f->request.labels = LIST("fold");
+    f->request.label_count = 1;
+    assert_int_equal(join(f, "a,b,c,d", "id,C,fold\na,1,NaN\nb,2,#N/A\nc,3,n/a\nd,4,None\n"), LOAM_OK);
+    for (size_t i = 0; i < 3; i++) assert_null(f->joined.labels[0][i]);
+    assert_string_equal(f->joined.labels[0][3], "None");
+}
+
 TEST(sheets_as_people_save_them_give_the_clean_values)
 {
     const char *sheets[] = {
