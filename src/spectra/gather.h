@@ -13,6 +13,7 @@ typedef struct {
     /* If set, makes the grid that stands in for the first scan's axis, once its unit is settled. */
     loam_status (*choose_grid)(loam_context *ctx, pool *owner, const spectral_grid *first,
                                spectral_grid *out);
+    double crop_low, crop_high; /* If they differ: the part of the first scan's axis that is needed. */
     interpolation method;
     /* Whether the result must know its unit, as a model must: doubt is then an error that names --axis.
      * Asking for a signal does the same for --signal. */

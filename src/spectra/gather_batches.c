@@ -71,6 +71,10 @@ static loam_status adopt_first_file(loam_context *ctx, gridding *job, const spec
     if (!job->grid.bands) {
         spectral_grid first = in_grid_unit(job->memory, job, stored);
         if (!first.axis) return OUT_OF_MEMORY(ctx);
+        size_t start, end;
+        bands_between(&first, job->request->crop_low, job->request->crop_high, &start, &end);
+        /* A range that misses the axis is left for the step to refuse. */
+        if (end - start >= 2) first.axis += start, first.bands = end - start;
         job->grid = first;
         if (job->request->choose_grid) TRY(job->request->choose_grid(ctx, job->memory, &first, &job->grid));
         job->grid.signal = first.signal;
@@ -122,7 +126,10 @@ static loam_status plan_move(loam_context *ctx, gridding *job, const spectral_gr
     bands_between(&from, axis_low(&to) - step * 0.999, axis_high(&to) + step * 0.999, &move->first_needed,
                   &move->end_needed);
     if (move->first_needed == move->end_needed) move->first_needed = 0, move->end_needed = from.bands;
-    move->interpolates = from.bands != to.bands || memcmp(from.axis, to.axis, to.bands * sizeof(double)) != 0;
+    size_t start, end;
+    bands_between(&from, axis_low(&to), axis_high(&to), &start, &end);
+    move->interpolates =
+        end - start != to.bands || memcmp(from.axis + start, to.axis, to.bands * sizeof(double)) != 0;
     TRY(resampler_new(ctx, &move->memory, &from, &to, job->request->method, &move->plan));
     return job->request->surveys ? plan_survey(ctx, move, move->first_needed, move->end_needed) : LOAM_OK;
 }

@@ -14,7 +14,7 @@ typedef struct steps steps;
 loam_status steps_parse(loam_context *ctx, pool *owner, const char *text, const steps **out);
 
 /* How to gather scans for this chain: straight onto the grid of a leading `resample`, which then has
- * nothing left to do, and otherwise on their own axis. */
+ * nothing left to do, and otherwise on their own axis, or the part of it that a leading `crop` keeps. */
 gather_request steps_gathering(const steps *chain);
 
 /* Treats a library, and keeps what the steps learn from it on `learned`. */

@@ -243,3 +243,16 @@ def test_a_switch_of_a_preset_can_be_turned_off(soils):
     unscaled = soils.predictions(f"{preset} --scale=false")
     assert_close(soils.predictions(f"{preset} --scale FALSE"), unscaled, 0)
     assert np.any(soils.predictions(f"{preset} --scale true") != unscaled)
+
+
+def test_new_scans_need_only_the_range_of_a_leading_crop(tmp_path):
+    ids, axis, values, amounts = simulated_soils(40)
+    library = write_spectra(tmp_path / "library.csv", ids, axis, values)
+    lab = write_table(tmp_path / "lab.csv", ["sample_id", "y"], zip(ids, amounts[:, 0], strict=True))
+    kept = (axis >= 800) & (axis <= 3200)
+    short = write_spectra(tmp_path / "short.csv", ids, axis[kept], values[:, kept])
+    recipe = ["--lab", lab, "--property", "y", "--method", "pls", "--steps", "crop:3200:800"]
+    assert "another axis" not in loamspec("train", library, *recipe, "-o", tmp_path / "a.loam").stderr
+    loamspec("train", short, *recipe, "--axis", "cm-1", "-o", tmp_path / "b.loam")
+    found, wanted = (loamspec("predict", tmp_path / name, short).stdout for name in ("a.loam", "b.loam"))
+    assert_close(column(rows(found), "prediction"), column(rows(wanted), "prediction"), 1e-9)

@@ -1,6 +1,7 @@
 /* Running a chain: a block of rows goes through all its steps while it is in cache. */
 #include "spectra/steps/chain.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -170,8 +171,12 @@ loam_status steps_apply(loam_context *ctx, pool *owner, const steps *chain, cons
 
 gather_request steps_gathering(const steps *chain)
 {
-    if (!chain->count || chain->list[0].kind != &resample_step) return (gather_request){0};
-    return (gather_request){.grid = chain->list[0].grid, .method = resample_method(&chain->list[0])};
+    const step *first = chain->count ? chain->list : NULL;
+    if (first && first->kind == &crop_step)
+        return (gather_request){.crop_low = fmin(first->numbers[0], first->numbers[1]),
+                                .crop_high = fmax(first->numbers[0], first->numbers[1])};
+    if (!first || first->kind != &resample_step) return (gather_request){0};
+    return (gather_request){.grid = first->grid, .method = resample_method(first)};
 }
 
 void steps_note_flaws(loam_context *ctx, const loam_spectra *treated)

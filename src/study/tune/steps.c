@@ -93,8 +93,7 @@ static const char *usual_first_step(pool *owner, const spectral_grid *grid)
                        spacing);
 }
 
-/* The chain that says how to read the scans: the shared steps, or a candidate if all start with one resample.
- */
+/* The chain that says how to read the scans: the shared steps, or a candidate if all start alike. */
 static const char *gathering_steps(const search *job)
 {
     if (job->first || !job->count) return job->first ? job->first : "none";
@@ -102,6 +101,7 @@ static const char *gathering_steps(const search *job)
     for (size_t c = 1; c < job->count; c++) {
         gather_request other = steps_gathering(job->candidates[c].chain);
         if (!same_axis(&first.grid, &other.grid) || first.method != other.method) return "none";
+        if (first.crop_low != other.crop_low || first.crop_high != other.crop_high) return "none";
     }
     return job->candidates[0].text;
 }
