@@ -279,6 +279,9 @@ TEST(a_table_of_numbers_serves_as_a_sheet)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(whole_numbers_join_as_pandas_writes_them),
+        cmocka_unit_test(units_may_stand_below_a_row_of_methods),
+        cmocka_unit_test(marks_of_a_gap_are_no_labels),
         cmocka_unit_test(sheets_as_people_save_them_give_the_clean_values),
         cmocka_unit_test(limits_and_gaps_follow_the_stated_rules),
         cmocka_unit_test(bad_sheets_name_the_cause),
