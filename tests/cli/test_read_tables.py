@@ -344,3 +344,9 @@ def test_pairs_of_columns_need_one_axis_but_no_names(tmp_path):
 def test_labels_with_an_underscore_for_the_point(tmp_path):
     found = read(saved(tmp_path / "a", "id,x400,x400_5,x401,x401_5\na,1,2,3,4\n"))
     assert list(found.axis) == [400, 400.5, 401, 401.5] and list(found.values[0]) == [1, 2, 3, 4]
+
+
+def test_a_title_is_no_row_of_headings(tmp_path):
+    assert read(saved(tmp_path / "a", "By,us,today\nXYDATA\n" + SCANS["bare"])).ids == ["a"]
+    twins = text(turned(grid(ids=["s"] * 5)[:3]))
+    assert read(saved(tmp_path / "a", "Batch 3, May\n" + twins)).ids == ["s", "s"]

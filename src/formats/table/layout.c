@@ -299,15 +299,19 @@ static size_t find_id_row(const record_reader *reader, const sample *top, const 
                           size_t width, const char *named, table_layout *out)
 {
     size_t best = NOT_FOUND, best_score = 0;
+    bool is_lone = width == run->column + 2;
     for (size_t r = run->first; r-- > 0;) {
         const cell_list *row = &top->rows[r];
         const char *label = cell_at(row, run->column), *first = cell_at(row, run->column + 1);
         /* pandas names the positions in a row of their own. */
-        bool is_label = r + 1 == run->first && used_width(row) == 1;
-        if (!is_label && used_width(row) + 1 < max_size(width, 3)) break;
+        bool is_label = r + 1 == run->first && used_width(row) == 1 && row->count >= width && !is_lone;
+        /* Only the last row of headings may be a cell short, as R writes it: above that it is a title. */
+        bool is_full =
+            used_width(row) + 1 >= max_size(width, 3) && (best == NOT_FOUND || row->count >= width);
+        if (!is_label && !is_full) break;
         if (!out->unit) out->unit = unit_in_words(label);
         if (is_label) continue;
-        if (width == run->column + 2) return r;
+        if (is_lone) return r;
         /* Where each scan has its own positions, its name may stand above those. */
         size_t variety = distinct_cells(row, run->column + (*first != 0)),
                rank = (size_t)id_heading_rank(label);
