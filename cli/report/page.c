@@ -9,7 +9,7 @@
 #include "base/name_index.h"
 #include "base/output_file.h"
 #include "base/table.h"
-#include "formats/write.h"
+#include "formats/output/write.h"
 #include "report/paths.h"
 
 extern const unsigned char report_template[];

@@ -3,7 +3,7 @@
 #define LOAM_MODEL_LIBRARY_H
 
 #include "base/table.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "model/recipe.h"
 
 /* Holds the samples with a value for some property; with --scale-on all, every spectrum given. */

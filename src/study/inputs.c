@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 
 loam_status sheets_set_apart(loam_context *ctx, pool *owner, const loam_table *const *sheets, size_t count,
                              const char *name, sheet_list *rest, const loam_table **named)

@@ -1,4 +1,4 @@
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "formats/table/spectra_table.h"
 #include "support.h"
 

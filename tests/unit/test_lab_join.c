@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "formats/file_source.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "formats/table/spectra_table.h"
 #include "support.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/statistics.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "model/model.h"
 #include "model/stream/layout.h"
 #include "spectra/quality/screen.h"

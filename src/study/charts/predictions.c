@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/statistics.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "loamspec/charts.h"
 #include "local/neighbours.h"
 #include "model/model.h"

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "spectra/quality/screen.h"
 #include "study/extend/extend.h"
 #include "study/inputs.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "loamspec/study.h"
 #include "study/inputs.h"
 #include "study/select/space.h"

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "formats/lab/condition.h"
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 #include "loamspec/study.h"
 #include "study/folds.h"
 #include "study/inputs.h"

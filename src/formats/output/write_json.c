@@ -6,7 +6,7 @@
 #include "base/spool.h"
 #include "base/statistics.h"
 #include "base/table.h"
-#include "formats/write.h"
+#include "formats/output/write.h"
 #include "spectra/spectra.h"
 
 enum { BUFFER_SIZE = 1 << 16 };

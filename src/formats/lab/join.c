@@ -1,4 +1,4 @@
-#include "formats/lab_join.h"
+#include "formats/lab/join.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What the writers share. */
-#ifndef LOAM_FORMATS_WRITE_H
-#define LOAM_FORMATS_WRITE_H
+#ifndef LOAM_FORMATS_OUTPUT_WRITE_H
+#define LOAM_FORMATS_OUTPUT_WRITE_H
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/table.h"
-#include "formats/write.h"
+#include "formats/output/write.h"
 
 struct loam_writer {
     pool memory;

@@ -6,9 +6,9 @@
 #include "base/statistics.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "formats/output/write.h"
 #include "formats/text/decimal.h"
 #include "formats/text/formula_guard.h"
-#include "formats/write.h"
 #include "spectra/spectra.h"
 
 /* A number takes at most 25 bytes with its comma. */

@@ -1,4 +1,4 @@
-#include "formats/write.h"
+#include "formats/output/write.h"
 
 #include <string.h>
 #include <zlib.h>
