@@ -15,7 +15,7 @@ typedef struct {
 
 /* Opens an existing file, or with a NULL path an empty database in memory. NULL if memory runs out. */
 database *database_open(pool *owner, const char *path, int flags);
-void database_close(void *db);
+void database_close(void *argument);
 
 /* Records the outcome of a call, and says whether all is still well. */
 bool database_check(database *db, int code);
