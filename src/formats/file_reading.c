@@ -38,6 +38,7 @@ static bool is_number(const char *text)
 loam_status id_from_path(loam_context *ctx, pool *owner, const file_reading *file, const char **out)
 {
     const char *slash = strrchr(file->path, '/'), *stored = slash ? slash + 1 : file->path;
+    if (file->settings->pattern_sees_folders) stored = file->path;
     char *name = (char *)decode_label(owner, stored, strlen(stored));
     if (!name) return OUT_OF_MEMORY(ctx);
     if (file->settings->id_pattern) return id_from_text(ctx, owner, file, name, out);
@@ -68,7 +69,8 @@ loam_status deliver_scans(loam_context *ctx, file_reading *file, const loam_spec
                           const char *other_signal)
 {
     if (scans->count == 0) return LOAM_OK;
-    scan_batch batch = {*scans, file->path, other_signal, .starts_file = file->delivered == 0};
+    scan_batch batch = {*scans, file->path, other_signal, .starts_file = file->delivered == 0,
+                        .ids_by_pattern = file->settings->id_pattern};
     file->delivered += scans->count;
     loam_status status = file->visitor->visit(ctx, file->visitor->state, &batch);
     file->was_stopped = status != LOAM_OK;

@@ -22,7 +22,8 @@ const loam_option_info *loam_read_options(void)
          "Read this column of the laboratory sheets under another name. May repeat."},
         {"id-pattern", "REGEX",
          "The part of each file name or id that names the sample: the first group in brackets, else the "
-         "whole match. Default: a file's name without its extension."},
+         "whole match. With a / in it, it sees the whole path. Default: a file's name without its "
+         "extension."},
         {"ignore", "PATH", "A file to leave out when searching folders. May repeat."},
         {"sheet", "NAME", "The worksheet of an XLSX file. Default: the first."},
         {"lab-sheet", "NAME", "The worksheet of laboratory values, if it is not that of --sheet."},
@@ -80,5 +81,6 @@ loam_status read_settings_parse(loam_context *ctx, pool *owner, loam_options opt
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     const char *pattern = option_text(options, "id-pattern"), *range = option_text(options, "range");
     if (pattern) TRY(parse_pattern(ctx, owner, pattern, &out->id_pattern));
+    out->pattern_sees_folders = pattern && strchr(pattern, '/');
     return range ? parse_range(ctx, range, out) : LOAM_OK;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     const char *id_column, *lab_id_column, *block, *sheet, *lab_sheet, *encoding;
     const regex_t *id_pattern;
+    bool pattern_sees_folders;
     double low, high; /* Of the bands to read; infinite without --range. */
 } read_settings;
 

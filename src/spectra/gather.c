@@ -77,7 +77,7 @@ loam_status spectra_gather(loam_context *ctx, pool *owner, loam_source *source, 
         .sums = spectra, .tally.ids.owner = &spectra->memory, .keeps_replicates = request->keeps_replicates};
     TRY(gather_batches(ctx, source, request, collect, &all));
     TRY(finish_means(ctx, &all));
-    if (!all.keeps_replicates) note_replicates(ctx, &all.tally);
+    if (!all.keeps_replicates) TRY(review_replicates(ctx, &all.tally));
     *out = pool_adopt(owner, pool_disown(&scratch, spectra), pool_object_free);
     return *out ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }

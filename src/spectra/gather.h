@@ -38,6 +38,7 @@ loam_status spectra_gather(loam_context *ctx, pool *owner, loam_source *source, 
 typedef struct {
     loam_spectra scans;
     const char *origin;
+    bool ids_by_pattern;
     size_t first_band, end_band;
     const scan_survey *surveys; /* Per scan, if the request asks. */
 } gridded_batch;

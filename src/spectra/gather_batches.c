@@ -312,6 +312,7 @@ static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *
 
     gridded_batch out = {.scans = {.grid = job->grid, .values = job->gridded, .ids = job->ids},
                          .origin = batch->origin,
+                         .ids_by_pattern = batch->ids_by_pattern,
                          .first_band = job->first_band,
                          .end_band = job->end_band,
                          .surveys = job->surveys};

@@ -12,8 +12,14 @@ static size_t folder_length(const char *path)
 static void watch_origin(replicate_tally *tally, size_t row, const gridded_batch *batch)
 {
     sample_tally *sample = &tally->samples[row];
-    if (sample->is_scattered || sample->origin == batch->origin) return;
+    if (sample->origin == batch->origin) return;
     size_t length = folder_length(batch->origin);
+    if (!tally->namesakes[0] && !batch->ids_by_pattern && !sample->is_from_table && batch->scans.count == 1 &&
+        strcmp(basename(sample->origin), basename(batch->origin)) == 0) {
+        tally->namesakes[0] = sample->origin;
+        tally->namesakes[1] = batch->origin;
+    }
+    if (sample->is_scattered) return;
     sample->is_scattered = sample->is_from_table || batch->scans.count > 1 ||
                            length != folder_length(sample->origin) ||
                            strncmp(sample->origin, batch->origin, length) != 0;
@@ -41,10 +47,16 @@ size_t tally_scan(replicate_tally *tally, const gridded_batch *batch, size_t row
     return sample;
 }
 
-void note_replicates(loam_context *ctx, const replicate_tally *tally)
+loam_status review_replicates(loam_context *ctx, const replicate_tally *tally)
 {
     const name_index *ids = &tally->ids;
-    if (tally->scans == ids->count) return;
+    if (tally->scans == ids->count) return LOAM_OK;
+    if (tally->namesakes[0])
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "%s and %s have the same name, and may be two soils or two scans of one; give "
+                    "--id-pattern '([^/]+/[^/.]+)[^/]*$' to make the folder part of each id, or "
+                    "--id-pattern '^[^.]+' to average them",
+                    tally->namesakes[0], tally->namesakes[1]);
     if (tally->scattered_count)
         note(ctx, "%zu id%s in more than one table or folder, and taken for replicates, as '%s' in %s and %s",
              tally->scattered_count, tally->scattered_count == 1 ? " is" : "s are", tally->scattered[0],
@@ -61,4 +73,5 @@ void note_replicates(loam_context *ctx, const replicate_tally *tally)
         note(ctx, "averaged %zu scans into %zu samples, from %u (%s) to %u (%s) scans each", tally->scans,
              ids->count, tally->samples[fewest].scans, ids->names[fewest], tally->samples[most].scans,
              ids->names[most]);
+    return LOAM_OK;
 }

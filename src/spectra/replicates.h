@@ -18,13 +18,14 @@ typedef struct {
     size_t scans;
     const char *scattered[3]; /* The first id that is in two places, and the places. */
     size_t scattered_count;
+    const char *namesakes[2]; /* The first two files of one name, in two folders, that gave the same id. */
 } replicate_tally;
 
 /* Counts a scan of the batch and returns its sample; NOT_FOUND if memory runs out.
  * `previous` receives the number of that sample's scan before it, or NOT_FOUND; it may be NULL. */
 size_t tally_scan(replicate_tally *tally, const gridded_batch *batch, size_t row, size_t *previous);
 
-/* Says how scans were averaged into samples, if any were. */
-void note_replicates(loam_context *ctx, const replicate_tally *tally);
+/* Says how scans are averaged into samples, if any are, or refuses where that is in doubt. */
+loam_status review_replicates(loam_context *ctx, const replicate_tally *tally);
 
 #endif

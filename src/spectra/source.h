@@ -17,6 +17,7 @@ typedef struct {
     const char *origin;       /* The file, for messages. It lasts as long as the source. */
     const char *other_signal; /* A stated signal that loam_signal lacks, such as "single channel", or NULL. */
     bool starts_file;
+    bool ids_by_pattern; /* The user has said which scans belong together. */
 } scan_batch;
 
 typedef struct {

@@ -25,7 +25,7 @@ static loam_spectra *copy_labels(pool *owner, loam_spectra *to, const loam_spect
     for (size_t i = 0; i < to->count; i++) {
         size_t row = rows ? rows[i] : i;
         to->ids[i] = pool_text(&to->memory, from->ids[row]);
-        if (to->flaws) to->flaws[i] = pool_text(&to->memory, from->flaws[row]);
+        if (from->flaws && to->flaws) to->flaws[i] = pool_text(&to->memory, from->flaws[row]);
     }
     owner->failed |= to->memory.failed;
     return to->memory.failed ? NULL : to;

@@ -2,12 +2,13 @@
 
 import gzip
 import json
+import re
 
 import instrument_files as make
 import numpy as np
 import pytest
 from reading import read, refusal, saved
-from support import assert_close, loamspec, simulated_soils, write_spectra
+from support import assert_close, loamspec, rows, simulated_soils, write_spectra
 
 _, AXIS, VALUES, _ = simulated_soils(5)
 VALUES = VALUES.round(5)
@@ -151,6 +152,19 @@ def test_a_file_per_scan_takes_its_id_from_its_name(tmp_path, name):
     found = read(saved(tmp_path / "soil_1.0.dpt", SCANS[name]))
     assert found.ids == ["soil_1"]
     assert np.array_equal(found.axis, AXIS) and np.array_equal(found.values, VALUES[:1])
+
+
+def test_files_of_one_name_in_two_folders_are_averaged_only_when_told(tmp_path):
+    for folder, values in ("north", VALUES[0]), ("south", VALUES[1]):
+        (tmp_path / folder).mkdir()
+        np.savetxt(tmp_path / folder / "1.csv", np.c_[AXIS, values], "%g", ",")
+    message = loamspec("read", tmp_path, "--average", status=1).stderr
+    apart, together = re.findall(r"--id-pattern '(.*?)'", message)
+    for pattern, ids in (apart, ["north/1", "south/1"]), (together, ["1"]):
+        assert [
+            row["sample_id"]
+            for row in rows(loamspec("read", tmp_path, "--average", "--id-pattern", pattern).stdout)
+        ] == ids
 
 
 def test_numbers_in_file_names_stay_unless_they_are_replicates(tmp_path):

@@ -55,7 +55,7 @@ loam_status list_faulty_scans(loam_context *ctx, scan_set *set, size_t first, si
 loam_status screen_notes(loam_context *ctx, scan_set *set)
 {
     SCOPED_POOL(scratch);
-    note_replicates(ctx, &set->tally);
+    TRY(review_replicates(ctx, &set->tally));
     size_t left_out = 0;
     for (size_t sample = 0; sample < set->tally.ids.count; sample++) {
         size_t sound = 0, scans = set->tally.samples[sample].scans;
