@@ -21,12 +21,22 @@ plain_columns <- function(columns) {
   lapply(columns[vapply(columns, function(cells) !is.list(cells) && NCOL(cells) == 1, NA)], as_cells)
 }
 
+# Scans that come one at a time have the same thousands of headings, which are then read once.
+last_layout <- new.env()
+
+band_layout <- function(headings) {
+  if (!identical(headings, last_layout$headings)) {
+    list2env(list(layout = .Call(C_find_bands, headings), headings = headings), last_layout)
+  }
+  last_layout$layout
+}
+
 matrix_parts <- function(values) {
   if (is.numeric(values) && is.null(dim(values))) values <- t(values)
   if (!is.numeric(values) || length(dim(values)) != 2) {
     fail("spectra must be a numeric matrix, a data frame, or paths")
   }
-  layout <- .Call(C_find_bands, as.character(dimnames(values)[[2]]))
+  layout <- band_layout(as.character(dimnames(values)[[2]]))
   if (length(layout$positions) == 0 || anyNA(layout$positions)) {
     fail("every column of the spectra must be named by its band's position, such as 4000 or X4000",
          kind = "input")
