@@ -39,6 +39,12 @@ SEEDS = {
         '"","n","C (%)"\n1,b,1.250\n2,7,>3',
     ],
     "xlsx": [unzipped(make.xlsx({"s": CELLS}))],
+    "steps": [
+        "resample:4000:600:16,savgol:2:2:17,msc",
+        "resample:650:4000:1:linear,rubberband:hyperspec,normalise,peaks:carb:acids",
+        "crop:700:3000,cut:1000:1200,moving-average:3,gap-segment:1:3:1,snv,detrend:2",
+        "splice:1500:2500,continuum:absorbance,rubberband,bin:100,contrast",
+    ],
     "decimal": ["0.123456", "-1.2345678901234567e-8", "9007199254740993"],
 }
 
