@@ -43,12 +43,6 @@ static bool split_label(const char *label, double *position, size_t *start, size
     return *position >= 0;
 }
 
-bool label_position(const char *label, double *position)
-{
-    size_t start, end;
-    return split_label(label, position, &start, &end);
-}
-
 /* Whether a run of letters in `text` is one of `words`, which are written "|a|b|". */
 static bool has_word(const char *text, const char *words)
 {

@@ -5,9 +5,6 @@
 #include "formats/text/records.h"
 #include "spectra/spectra.h"
 
-/* The position in a label such as "4000", "m3999.7" or "scan_mir.600_abs". */
-bool label_position(const char *label, double *position);
-
 /* The unit or signal that a heading's words name, if any. */
 loam_axis_unit unit_in_words(const char *text);
 loam_signal signal_in_words(const char *text);
