@@ -21,7 +21,7 @@ loam_status open_source(invocation *call, const char *const *paths, size_t count
 {
     loam_options options = source_options(call);
     loam_source **sources =
-        pool_resize(&call->memory, call->sources, call->source_count + 1, sizeof(loam_source *));
+        pool_grow(&call->memory, call->sources, call->source_count, sizeof(loam_source *));
     if (sources) call->sources = sources;
     if (!options || !sources) return OUT_OF_MEMORY(call->ctx);
     TRY(loam_source_from_files(call->ctx, paths, count, options, out));

@@ -48,7 +48,7 @@ static loam_status refuse_unknown(loam_context *ctx, const char *option,
     size_t count = 0;
     for (; *groups; groups++)
         for (const loam_option_info *info = *groups; info->name; info++) {
-            names = pool_resize(&scratch, names, count + 1, sizeof *names);
+            names = pool_grow(&scratch, names, count, sizeof *names);
             if (!names) return OUT_OF_MEMORY(ctx);
             names[count++] = info->name;
         }

@@ -82,6 +82,11 @@ void *pool_resize(pool *owner, void *block, size_t count, size_t size)
     return entry->object = grown + offset;
 }
 
+void *pool_grow(pool *owner, void *list, size_t count, size_t size)
+{
+    return count & (count - 1) ? list : pool_resize(owner, list, 2 * count + 1, size);
+}
+
 void *pool_copy(pool *owner, const void *elements, size_t count, size_t size)
 {
     void *copy = pool_alloc(owner, count, size);

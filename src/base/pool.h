@@ -27,6 +27,10 @@ void *pool_alloc(pool *owner, size_t count, size_t size);
  * On failure the old block stays valid and NULL is returned. */
 void *pool_resize(pool *owner, void *block, size_t count, size_t size);
 
+/* Makes room for one more element in a list of `count`, which began as NULL and has grown only by this call.
+ * Its room doubles at each power of two, so none need be recorded. Fails as pool_resize does. */
+void *pool_grow(pool *owner, void *list, size_t count, size_t size);
+
 void *pool_copy(pool *owner, const void *elements, size_t count, size_t size);
 char *pool_text(pool *owner, const char *text);
 char *pool_text_part(pool *owner, const char *text, size_t length);

@@ -26,8 +26,7 @@ loam_table *result_table(loam_result *result, const char *name)
     if (!result) return NULL;
     loam_table *table = find_table(result, name);
     if (table) return table;
-    loam_table **tables =
-        pool_resize(&result->memory, result->tables, result->count + 1, sizeof(loam_table *));
+    loam_table **tables = pool_grow(&result->memory, result->tables, result->count, sizeof(loam_table *));
     if (!tables) return NULL;
     result->tables = tables;
     table = table_new(&result->memory, name);

@@ -47,11 +47,9 @@ size_t table_add_column(loam_table *table, const char *name, bool is_text)
 {
     if (!is_sound(table)) return 0;
     size_t index = table->column_count;
-    if ((index & (index - 1)) == 0) { /* Room doubles at each power of two. */
-        table_column *columns = pool_resize(&table->memory, table->columns, 2 * index + 1, sizeof *columns);
-        if (!columns) return 0;
-        table->columns = columns;
-    }
+    table_column *columns = pool_grow(&table->memory, table->columns, index, sizeof *columns);
+    if (!columns) return 0;
+    table->columns = columns;
     table->columns[index] = (table_column){.name = pool_text(&table->memory, name)};
     if (grow_column(&table->memory, &table->columns[index], is_text, 0, table->capacity))
         table->column_count++;
@@ -86,8 +84,7 @@ void table_set_text(loam_table *table, size_t row, size_t column, const char *te
 void table_set_file_row(loam_table *table, size_t row, size_t file_row)
 {
     if (!is_sound(table)) return;
-    if ((row & (row - 1)) == 0) /* Room doubles at each power of two. */
-        table->file_rows = pool_resize(&table->memory, table->file_rows, 2 * row + 1, sizeof(size_t));
+    table->file_rows = pool_grow(&table->memory, table->file_rows, row, sizeof(size_t));
     if (table->file_rows) table->file_rows[row] = file_row;
 }
 

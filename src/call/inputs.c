@@ -82,7 +82,7 @@ loam_status needed_model(loam_call *call, const loam_model **out)
 
 static loam_status append_sheet(loam_call *call, const loam_table *sheet, call_sheets *sheets)
 {
-    sheets->list = pool_resize(&call->memory, sheets->list, sheets->count + 1, sizeof(loam_table *));
+    sheets->list = pool_grow(&call->memory, sheets->list, sheets->count, sizeof(loam_table *));
     if (!sheets->list) return OUT_OF_MEMORY(call->ctx);
     sheets->list[sheets->count++] = sheet;
     return LOAM_OK;

@@ -15,7 +15,7 @@ enum { MOST_SMALL_BYTES = 4 * MEGABYTE };
 typedef struct {
     pool *owner, *names;
     listed_file *files;
-    size_t count, room, repeats;
+    size_t count, repeats;
     name_index seen, ignored;
 } listing;
 
@@ -33,11 +33,7 @@ static const char *identity(char key[KEY_SIZE], const struct stat *about, const 
 /* `about` is NULL for an entry that cannot be examined: reading it will say why. */
 static bool add_file(listing *list, const char *path, const struct stat *about)
 {
-    if (list->count == list->room) {
-        list->room = 2 * list->room + 16;
-        if (!(list->files = pool_resize(list->owner, list->files, list->room, sizeof *list->files)))
-            return false;
-    }
+    if (!(list->files = pool_grow(list->owner, list->files, list->count, sizeof *list->files))) return false;
     list->files[list->count++] = (listed_file){
         pool_text(list->names, path), about && S_ISREG(about->st_mode) && about->st_size <= MOST_SMALL_BYTES};
     return !list->names->failed;

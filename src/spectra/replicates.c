@@ -34,9 +34,7 @@ size_t tally_scan(replicate_tally *tally, const gridded_batch *batch, size_t row
     size_t known = tally->ids.count, sample = name_index_add(&tally->ids, batch->scans.ids[row]);
     if (sample == NOT_FOUND) return NOT_FOUND;
     if (sample == known) {
-        if ((known & (known - 1)) == 0) /* Room doubles at each power of two. */
-            tally->samples =
-                pool_resize(tally->ids.owner, tally->samples, 2 * known + 1, sizeof *tally->samples);
+        tally->samples = pool_grow(tally->ids.owner, tally->samples, known, sizeof *tally->samples);
         if (!tally->samples) return NOT_FOUND;
         tally->samples[sample] = (sample_tally){batch->origin, NOT_FOUND, 0, batch->scans.count > 1, false};
     }

@@ -35,12 +35,9 @@ void source_skip(loam_context *ctx, loam_source *source)
 loam_table *source_add_table(loam_source *source, const char *name)
 {
     size_t count = source->table_count;
-    if ((count & (count - 1)) == 0) { /* Room doubles at each power of two. */
-        loam_table **tables =
-            pool_resize(source->findings, source->tables, 2 * count + 1, sizeof(loam_table *));
-        if (!tables) return NULL;
-        source->tables = tables;
-    }
+    loam_table **tables = pool_grow(source->findings, source->tables, count, sizeof(loam_table *));
+    if (!tables) return NULL;
+    source->tables = tables;
     loam_table *table = table_new(source->findings, name);
     if (table) source->tables[source->table_count++] = table;
     return table;

@@ -28,8 +28,7 @@ loam_status add_block(loam_context *ctx, instrument_file *file, const data_block
     if (block->points == 0 || block->points > MOST_BANDS)
         return FAIL(ctx, LOAM_ERROR_INPUT, "its %s claims %zu points; from 1 to %d can be read", block->name,
                     block->points, MOST_BANDS);
-    if ((count & (count - 1)) == 0) /* Room doubles at each power of two. */
-        file->blocks = pool_resize(file->memory, file->blocks, 2 * count + 1, sizeof *block);
+    file->blocks = pool_grow(file->memory, file->blocks, count, sizeof *block);
     if (!file->blocks || file->memory->failed) return OUT_OF_MEMORY(ctx);
     file->blocks[file->block_count++] = *block;
     return LOAM_OK;

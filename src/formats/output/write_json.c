@@ -114,8 +114,7 @@ loam_status json_add_rows(loam_context *ctx, json_writer *writer, const loam_tab
 {
     json_output *out = &writer->out;
     size_t known = writer->names.count, t = name_index_add(&writer->names, rows->name);
-    if (t == known &&
-        (writer->tables = pool_resize(&writer->memory, writer->tables, t + 1, sizeof(json_table))))
+    if (t == known && (writer->tables = pool_grow(&writer->memory, writer->tables, t, sizeof(json_table))))
         writer->tables[t] = (json_table){.waiting = t ? spool_new(&writer->memory) : NULL};
     if (t == NOT_FOUND || !writer->tables || (t && !writer->tables[t].waiting)) return OUT_OF_MEMORY(ctx);
     out->ctx = ctx;

@@ -30,8 +30,7 @@ static loam_status put_aside(loam_context *ctx, void *state, const gridded_batch
         scan_record record = {
             .scan = {.survey = batch->surveys[row], .origin = batch->origin, .number = number}};
         size_t sample = tally_scan(&set->tally, batch, row, &record.previous);
-        if ((number & (number - 1)) == 0) /* Room doubles at each power of two. */
-            job->prints = pool_resize(job->scratch, job->prints, 2 * number + 1, sizeof *job->prints);
+        job->prints = pool_grow(job->scratch, job->prints, number, sizeof *job->prints);
         if (sample == NOT_FOUND || !job->prints) return OUT_OF_MEMORY(ctx);
         job->prints[number] =
             (scan_print){record.scan.survey.fingerprint, (uint32_t)sample, (uint32_t)number};
@@ -62,9 +61,7 @@ static bool add_twins(scan_set *set, const scan_print *twins, size_t count)
     while (stranger < count && twins[stranger].sample == twins[0].sample) stranger++;
     for (size_t i = stranger == count; i < count; i++) {
         size_t known = set->duplicate_count++;
-        if ((known & (known - 1)) == 0) /* Room doubles at each power of two. */
-            set->duplicates =
-                pool_resize(&set->memory, set->duplicates, 2 * known + 1, sizeof *set->duplicates);
+        set->duplicates = pool_grow(&set->memory, set->duplicates, known, sizeof *set->duplicates);
         if (!set->duplicates) return false;
         size_t twin = stranger < count && twins[i].sample == twins[0].sample ? stranger : 0;
         set->duplicates[known] = (duplicate_scan){twins[i].scan, twins[i].sample, twins[twin].sample};
