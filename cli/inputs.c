@@ -25,7 +25,7 @@ loam_status open_source(invocation *call, const char *const *paths, size_t count
     if (sources) call->sources = sources;
     if (!options || !sources) return OUT_OF_MEMORY(call->ctx);
     TRY(loam_source_from_files(call->ctx, paths, count, options, out));
-    if (!pool_adopt(&call->memory, *out, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, *out);
     sources[call->source_count++] = *out;
     return LOAM_OK;
 }
@@ -48,7 +48,7 @@ loam_status append_sheet(invocation *call, const char *path, const loam_table *c
     for (size_t i = 0; i < *count; i++) longer[i] = (*sheets)[i];
     loam_table *sheet;
     TRY(loam_sheet_read(call->ctx, path, options, &sheet));
-    if (!pool_adopt(&call->memory, sheet, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, sheet);
     longer[(*count)++] = sheet;
     *sheets = longer;
     return LOAM_OK;

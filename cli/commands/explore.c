@@ -55,7 +55,7 @@ static loam_status run(invocation *call)
     TRY(read_sheets(call, "lab", &sheets, &sheet_count));
     TRY(open_sets(call, sets, &set_count));
     TRY(loam_explore(call->ctx, sets, set_count, sheets, sheet_count, options, &result));
-    if (!pool_adopt(&call->memory, result, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, result);
     TRY(write_side_table(call, result, "variance"));
     TRY(write_side_table(call, result, "loadings"));
     TRY(write_side_table(call, result, "means"));

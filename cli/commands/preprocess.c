@@ -17,7 +17,7 @@ static loam_status run(invocation *call)
     TRY(open_source(call, call->inputs, call->input_count, &source));
     TRY(open_named_source(call, "fit-on", &library));
     TRY(loam_preprocess(call->ctx, source, chain, library, &treated));
-    if (!pool_adopt(&call->memory, treated, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, treated);
     return write_spectra(call, treated);
 }
 

@@ -8,7 +8,7 @@ static loam_status run(invocation *call)
     loam_spectra *spectra;
     TRY(open_source(call, call->inputs, call->input_count, &source));
     TRY(loam_source_load(call->ctx, source, options, &spectra));
-    if (!pool_adopt(&call->memory, spectra, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, spectra);
     return write_spectra(call, spectra);
 }
 

@@ -18,7 +18,7 @@ static loam_status run(invocation *call)
     TRY(append_sheet(call, option_text(options, "analysed"), &sheets, &sheet_count));
     TRY(open_source(call, call->inputs, call->input_count, &source));
     TRY(loam_select(call->ctx, source, sheets, sheet_count, options, &result));
-    if (!pool_adopt(&call->memory, result, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, result);
     TRY(write_result(call, result));
     return report_result(call, result, loam_chart_selection);
 }

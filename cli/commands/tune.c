@@ -75,7 +75,7 @@ static loam_status run(invocation *call)
     TRY(open_named_source(call, "new", &new_spectra));
     TRY(steps ? loam_tune_steps(ctx, source, sheets, sheet_count, new_spectra, options, &result)
               : loam_tune_window(ctx, source, sheets, sheet_count, options, &result));
-    if (!pool_adopt(&call->memory, result, pool_object_free)) return OUT_OF_MEMORY(ctx);
+    KEEP(call, result);
     const loam_table *table = loam_result_table(result, 0);
     TRY(write_with_summary(call, result, table, steps ? SHOWN_CHAINS : loam_table_rows(table)));
     (steps ? advise_steps : advise_window)(ctx, table);

@@ -63,7 +63,7 @@ static loam_status run(invocation *call)
     loam_result *result;
     tested_samples tested;
     TRY(validate(call, options, &tested, &result));
-    if (!pool_adopt(&call->memory, result, pool_object_free)) return OUT_OF_MEMORY(call->ctx);
+    KEEP(call, result);
 
     const loam_table *groups = loam_result_find(result, "by-group");
     const loam_table *strategies = loam_result_find(result, "strategies");
