@@ -31,7 +31,7 @@ static loam_status time_pairs(loam_context *ctx, const char *library_path, const
     TRY(distance_fit(ctx, measure, &(distance_library){.spectra = library}, &learned));
     TRY(points_new(ctx, &memory, measure, &learned, library, &known));
     TRY(points_new(ctx, &memory, measure, &learned, samples, &unknown));
-    double *all = POOL_NEW(&memory, double, samples->count *points_stride(known));
+    double *all = POOL_MATRIX(&memory, double, samples->count, points_stride(known));
     if (!all) return OUT_OF_MEMORY(ctx);
     for (size_t first = 0; first < samples->count; first += POINTS_AT_ONCE)
         TRY(points_compare(ctx, unknown, first, min_size(POINTS_AT_ONCE, samples->count - first), known,

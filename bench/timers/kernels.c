@@ -131,7 +131,7 @@ int main(void)
                NAMED(sweep_700_bands),
                NAMED(sweep_1700_bands)};
     SCOPED_POOL(memory);
-    bench b = {&(loam_context){.threads = 1}, POOL_NEW(&memory, double, ROWS *WIDE),
+    bench b = {&(loam_context){.threads = 1}, POOL_MATRIX(&memory, double, ROWS, WIDE),
                POOL_NEW(&memory, double, triangle_size(WIDTH)), POOL_NEW(&memory, double, 16 * ROWS),
                pls_workspace_new(&memory)};
     if (memory.failed) return 1;

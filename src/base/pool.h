@@ -18,8 +18,9 @@ typedef struct pool {
 /* Declares a pool that is freed when it goes out of scope, by whichever `return`. */
 #define SCOPED_POOL(name) pool name __attribute__((cleanup(pool_free))) = {0}
 
-/* `count` zeroed elements, aligned for any vector. */
+/* Zeroed elements, aligned for any vector. */
 #define POOL_NEW(owner, type, count) ((type *)pool_alloc(owner, count, sizeof(type)))
+#define POOL_MATRIX(owner, type, rows, columns) ((type *)pool_alloc(owner, rows, (columns) * sizeof(type)))
 
 void *pool_alloc(pool *owner, size_t count, size_t size);
 

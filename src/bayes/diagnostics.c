@@ -172,7 +172,7 @@ loam_status diagnose(loam_context *ctx, const double *values, size_t variables, 
                      POOL_NEW(&memory, size_t, draws),
                      POOL_NEW(&memory, double, 2 * kept),
                      POOL_NEW(&memory, ranked, workers * 2 * draws),
-                     POOL_NEW(&memory, double, workers *(draws + 1)),
+                     POOL_MATRIX(&memory, double, workers, draws + 1),
                      out};
     if (memory.failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0, place = 0; i < draws; i++)

@@ -38,9 +38,9 @@ static loam_status score_rows(loam_context *ctx, pool *owner, const regression *
                               size_t first, size_t count, scored_rows *out)
 {
     size_t cells = count * fit->draws, parts = data->parts;
-    double *linear = POOL_NEW(owner, double, parts *cells), *joint = POOL_NEW(owner, double, cells);
-    double *means = fit->likelihood == LIKELIHOOD_SHARES ? POOL_NEW(owner, double, parts *cells) : linear;
-    *out = (scored_rows){count, joint, parts > 1 ? POOL_NEW(owner, double, parts *cells) : joint, means};
+    double *linear = POOL_MATRIX(owner, double, parts, cells), *joint = POOL_NEW(owner, double, cells);
+    double *means = fit->likelihood == LIKELIHOOD_SHARES ? POOL_MATRIX(owner, double, parts, cells) : linear;
+    *out = (scored_rows){count, joint, parts > 1 ? POOL_MATRIX(owner, double, parts, cells) : joint, means};
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     TRY(posterior_linear(ctx, fit, data->x + first * data->predictors, count, linear));
     TRY(log_likelihoods(ctx, data, fit, first, count, linear, joint));

@@ -73,8 +73,8 @@ static loam_status draw_block(loam_context *ctx, void *shared, size_t index, siz
     const predictive_job *job = shared;
     const posterior *fit = job->fit;
     size_t first = index * BLOCK, count = min_size(BLOCK, job->count - first), draws = fit->draws;
-    double *linear = POOL_NEW(&memory, double, fit->parts *count *draws);
-    double *observed = POOL_NEW(&memory, double, fit->parts *draws);
+    double *linear = POOL_MATRIX(&memory, double, (fit->parts * count), draws);
+    double *observed = POOL_MATRIX(&memory, double, fit->parts, draws);
     if (memory.failed) return OUT_OF_MEMORY(ctx);
     TRY(posterior_linear(ctx, fit, job->x + first * fit->predictors, count, linear));
     for (size_t row = 0; row < count; row++) {

@@ -86,7 +86,7 @@ loam_status posterior_linear(loam_context *ctx, const posterior *fit, const doub
 {
     SCOPED_POOL(memory);
     size_t slopes = fit->predictors, width = slopes + 1;
-    double *centred = POOL_NEW(&memory, double, count *width);
+    double *centred = POOL_MATRIX(&memory, double, count, width);
     if (!centred) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < count; row++)
         for (size_t j = 0; j < width; j++)

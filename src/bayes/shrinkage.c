@@ -38,7 +38,7 @@ shrinkage *shrinkage_new(pool *owner, const surrogate *model)
         .slopes = slopes,
         .partner_count = partners,
         .partners = POOL_NEW(owner, size_t, slopes * PARTNERS),
-        .odds = POOL_NEW(owner, double, slopes *PARTNERS),
+        .odds = POOL_MATRIX(owner, double, slopes, PARTNERS),
         .use = POOL_NEW(owner, double, slopes),
         .root = surrogate_square(owner, model),
         .inverse = surrogate_square(owner, model),

@@ -19,14 +19,14 @@ surrogate surrogate_new(pool *owner, const design *data, size_t part)
         .anchor = POOL_NEW(owner, double, rows),
         .spread = POOL_NEW(owner, double, rows),
         .weights = POOL_NEW(owner, double, rows),
-        .columns = POOL_NEW(owner, double, data->coefficients *step),
-        .root = size < rows ? POOL_NEW(owner, double, size *step) : NULL,
+        .columns = POOL_MATRIX(owner, double, data->coefficients, step),
+        .root = size < rows ? POOL_MATRIX(owner, double, size, step) : NULL,
         .target = POOL_NEW(owner, double, step),
         .power = 0.5 * (double)(rows * data->model.parts),
         .row_work = POOL_NEW(owner, double, rows),
         .work = POOL_NEW(owner, double, step),
         .coefficient_work = POOL_NEW(owner, double, data->coefficients),
-        .block_work = POOL_NEW(owner, double, GRAM_BLOCK *step),
+        .block_work = POOL_MATRIX(owner, double, GRAM_BLOCK, step),
     };
 }
 
@@ -68,7 +68,8 @@ static loam_status condense(loam_context *ctx, surrogate *model)
 {
     SCOPED_POOL(memory);
     size_t rows = model->data->model.rows, size = model->size, step = model->step;
-    double *weighted = POOL_NEW(&memory, double, size *rows), *gram = POOL_NEW(&memory, double, size *size);
+    double *weighted = POOL_MATRIX(&memory, double, size, rows),
+           *gram = POOL_MATRIX(&memory, double, size, size);
     if (memory.failed) return OUT_OF_MEMORY(ctx);
     weigh_columns(model, rows, weighted);
     TRY(matrix_gram(ctx, matrix_of(weighted, size, rows), gram));

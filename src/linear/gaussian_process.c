@@ -50,7 +50,7 @@ static loam_status try_length(loam_context *ctx, const double *distances, size_t
                               process_settings *best)
 {
     SCOPED_POOL(scratch);
-    double *matrix = POOL_NEW(&scratch, double, size *padded(size));
+    double *matrix = POOL_MATRIX(&scratch, double, size, padded(size));
     double *rotated = POOL_NEW(&scratch, double, size), *reflectors = POOL_NEW(&scratch, double, size);
     tridiagonal covariance = {size, POOL_NEW(&scratch, double, size), POOL_NEW(&scratch, double, size)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
@@ -124,8 +124,9 @@ static loam_status group_errors(loam_context *ctx, const process *fit, const dou
 {
     SCOPED_POOL(scratch);
     size_t first = members[0], depth = fit->size - first, step = padded(fit->size);
-    double *columns = POOL_NEW(&scratch, double, count *depth), *errors = POOL_NEW(&scratch, double, count);
-    double *block = POOL_NEW(&scratch, double, count *padded(count));
+    double *columns = POOL_MATRIX(&scratch, double, count, depth),
+           *errors = POOL_NEW(&scratch, double, count);
+    double *block = POOL_MATRIX(&scratch, double, count, padded(count));
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t l = 0; l < depth; l++)
         for (size_t i = 0; i < count; i++) columns[i * depth + l] = root[(first + l) * step + members[i]];
@@ -143,7 +144,7 @@ static loam_status group_errors(loam_context *ctx, const process *fit, const dou
 loam_status process_held_out_errors(loam_context *ctx, const process *fit, const size_t *groups, double *out)
 {
     SCOPED_POOL(scratch);
-    double *root = POOL_NEW(&scratch, double, fit->size *padded(fit->size));
+    double *root = POOL_MATRIX(&scratch, double, fit->size, padded(fit->size));
     size_t *members = POOL_NEW(&scratch, size_t, fit->size);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     KERNELS(ctx, triangular)->invert_transposed(fit->factor, fit->size, root);

@@ -23,7 +23,7 @@ static loam_status largest_eigenpairs(loam_context *ctx, double *matrix, size_t 
                                       double *values, double *vectors)
 {
     SCOPED_POOL(scratch);
-    double *rising = POOL_NEW(&scratch, double, size), *found = POOL_NEW(&scratch, double, count *size);
+    double *rising = POOL_NEW(&scratch, double, size), *found = POOL_MATRIX(&scratch, double, count, size);
     lapack_int *support = POOL_NEW(&scratch, lapack_int, 2 * size), n = (lapack_int)size, got = 0;
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     lapack_int info = LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix, n, 0, 0,
@@ -55,10 +55,10 @@ loam_status pca_fit(loam_context *ctx, pool *owner, const double *values, size_t
     /* The products of the rows have the same eigenvalues as those of the columns; take the fewer. */
     size_t size = min_size(rows, columns), count = min_size(most, min_size(rows ? rows - 1 : 0, columns));
     double *mean = POOL_NEW(owner, double, columns), *sd = POOL_NEW(owner, double, count);
-    double *loadings = POOL_NEW(owner, double, count *columns);
-    double *centred = POOL_NEW(&scratch, double, rows *columns);
-    double *gram = POOL_NEW(&scratch, double, size *size);
-    double *vectors = rows < columns ? POOL_NEW(&scratch, double, count *size) : loadings;
+    double *loadings = POOL_MATRIX(owner, double, count, columns);
+    double *centred = POOL_MATRIX(&scratch, double, rows, columns);
+    double *gram = POOL_MATRIX(&scratch, double, size, size);
+    double *vectors = rows < columns ? POOL_MATRIX(&scratch, double, count, size) : loadings;
     if (!mean || !sd || !loadings || scratch.failed) return OUT_OF_MEMORY(ctx);
     matrix_column_moments(values, rows, columns, mean, NULL);
     *out = (pca){.columns = columns, .mean = mean, .loadings = loadings, .sd = sd};

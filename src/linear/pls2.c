@@ -64,16 +64,16 @@ static loam_status batch_new(loam_context *ctx, pool *owner, const pls2_problem 
                        .fits = POOL_NEW(owner, one_fit, count),
                        .x = pool_resize(owner, NULL, n, d * sizeof(double)),
                        .centre = POOL_NEW(owner, double, d),
-                       .across = POOL_NEW(owner, double, d *stride),
-                       .sums = POOL_NEW(owner, double, d *stride),
+                       .across = POOL_MATRIX(owner, double, d, stride),
+                       .sums = POOL_MATRIX(owner, double, d, stride),
                        .offsets = POOL_NEW(owner, double, stride),
                        .squares = POOL_NEW(owner, double, stride),
-                       .block = POOL_NEW(owner, double, BLOCK_ROWS *stride),
+                       .block = POOL_MATRIX(owner, double, BLOCK_ROWS, stride),
                        .held_out_scores = POOL_NEW(owner, double, n),
-                       .errors = POOL_NEW(owner, double, n *m),
+                       .errors = POOL_MATRIX(owner, double, n, m),
                        .weights = POOL_NEW(owner, double, d),
-                       .small = POOL_NEW(owner, double, m *m),
-                       .spare = POOL_NEW(owner, double, m *m)};
+                       .small = POOL_MATRIX(owner, double, m, m),
+                       .spare = POOL_MATRIX(owner, double, m, m)};
     for (size_t f = 0; out->fits && f < count; f++) out->fits[f] = fit_new(owner, problem, out->sum_count);
     return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }

@@ -32,7 +32,7 @@ loam_status pls_regress(loam_context *ctx, pool *owner, const pls_settings *sett
     size_t most = min_size(settings->components, min_size(count, x.columns));
     *out = (pls_regression){.centre = POOL_NEW(owner, double, x.columns),
                             .coefficients = POOL_NEW(owner, double, (most + 1) * x.columns),
-                            .directions = POOL_NEW(owner, double, most *x.columns)};
+                            .directions = POOL_MATRIX(owner, double, most, x.columns)};
     const double **chosen = POOL_NEW(&scratch, const double *, count);
     double *y = POOL_NEW(&scratch, double, count);
     pls_workspace *work = pls_workspace_new(&scratch);

@@ -101,7 +101,7 @@ static loam_status convert_points(loam_context *ctx, void *shared, size_t task, 
     const conversion *job = shared;
     const points *to = job->to;
     SCOPED_POOL(scratch);
-    double *spectra = POOL_NEW(&scratch, double, BUNDLE *max_size(job->kept_count, to->window));
+    double *spectra = POOL_MATRIX(&scratch, double, BUNDLE, max_size(job->kept_count, to->window));
     if (!spectra) return OUT_OF_MEMORY(ctx);
     size_t end = min_size(to->count, (task + 1) * POINTS_PER_TASK);
     for (size_t first = task * POINTS_PER_TASK; first < end; first += BUNDLE) {

@@ -108,7 +108,7 @@ static loam_status run_search(loam_context *ctx, search job)
     SCOPED_POOL(scratch);
     size_t blocks = (job.count + POINTS_AT_ONCE - 1) / POINTS_AT_ONCE,
            workers = parallel_workers(ctx, blocks);
-    job.dissimilarities = POOL_NEW(&scratch, double, workers *POINTS_AT_ONCE *points_stride(job.to));
+    job.dissimilarities = POOL_MATRIX(&scratch, double, (workers * POINTS_AT_ONCE), points_stride(job.to));
     job.lists = POOL_NEW(&scratch, neighbour, workers * 2 * job.wanted);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     return parallel_for(ctx, "Finding neighbours", blocks, search_block, &job);

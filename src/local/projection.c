@@ -20,7 +20,7 @@ static loam_status project(loam_context *ctx, pool *owner, projection onto, cons
 {
     SCOPED_POOL(scratch);
     size_t bands = spectra->grid.bands;
-    double *scores = POOL_NEW(owner, double, spectra->count *onto.count);
+    double *scores = POOL_MATRIX(owner, double, spectra->count, onto.count);
     double *centred = POOL_NEW(&scratch, double, min_size(ROWS_CENTRED, spectra->count) * bands);
     if (!scores || !centred) return OUT_OF_MEMORY(ctx);
     for (size_t first = 0; first < spectra->count; first += ROWS_CENTRED) {
@@ -51,7 +51,7 @@ static loam_status find_components(loam_context *ctx, pool *owner, distance_kind
     }
     pca model;
     TRY(pca_fit(ctx, owner, spectra->values, spectra->count, bands, most, &model));
-    double *directions = POOL_NEW(owner, double, model.components *bands);
+    double *directions = POOL_MATRIX(owner, double, model.components, bands);
     if (!directions) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < model.components * bands; i++)
         directions[i] = model.loadings[i] / model.sd[i / bands];
@@ -96,13 +96,13 @@ static loam_status choose_count(loam_context *ctx, const distance_library *libra
     matrix_view scores;
     TRY(project(ctx, &scratch, *chosen, library->spectra, &scores));
     size_t asked = min_size(scores.rows, MOST_ASKED), components = scores.columns;
-    double *by_component = POOL_NEW(&scratch, double, scores.rows *components);
+    double *by_component = POOL_MATRIX(&scratch, double, scores.rows, components);
     search job = {library,
                   components,
                   asked,
                   by_component,
                   POOL_NEW(&scratch, double, parallel_workers(ctx, asked) * scores.rows),
-                  POOL_NEW(&scratch, double, asked *components)};
+                  POOL_MATRIX(&scratch, double, asked, components)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < scores.rows * components; i++)
         by_component[i % components * scores.rows + i / components] = scores.values[i];

@@ -154,8 +154,8 @@ loam_status model_predict_piece(loam_context *ctx, const loam_model *model, cons
                           .result = result,
                           .predictions = result_table(result, "predictions"),
                           .flaws = POOL_NEW(&scratch, const char *, spectra->count),
-                          .cautions = POOL_NEW(&scratch, const char *, spectra->count *properties),
-                          .spreads = POOL_NEW(&scratch, double, spectra->count *properties),
+                          .cautions = POOL_MATRIX(&scratch, const char *, spectra->count, properties),
+                          .spreads = POOL_MATRIX(&scratch, double, spectra->count, properties),
                           .rows_per_sample = properties};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     start_table(model, spectra, job.predictions);

@@ -107,7 +107,7 @@ static loam_status put_scores(loam_context *ctx, const pooled_sets *pooled, cons
     const dense_kernels *dense = KERNELS(ctx, dense);
     const loam_spectra *spectra = pooled->spectra;
     size_t bands = model->columns, components = model->components, first = 0;
-    double *scores = POOL_NEW(&scratch, double, spectra->count *components);
+    double *scores = POOL_MATRIX(&scratch, double, spectra->count, components);
     double *residual = POOL_NEW(&scratch, double, bands);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     TRY(pca_scores(ctx, model, spectra->values, spectra->count, scores));
@@ -167,7 +167,7 @@ static loam_status put_means(loam_context *ctx, const pooled_sets *pooled, loam_
         groups = NULL;
         count = number_parts(&scratch, pooled, groups, parts);
     }
-    double *sums = POOL_NEW(&scratch, double, count *bands);
+    double *sums = POOL_MATRIX(&scratch, double, count, bands);
     size_t *sizes = POOL_NEW(&scratch, size_t, count), *members = POOL_NEW(&scratch, size_t, count);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < spectra->count; row++) {

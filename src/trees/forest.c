@@ -155,9 +155,9 @@ static loam_status prepare_planting(loam_context *ctx, pool *owner, const forest
     matrix_view x = problem->x;
     size_t groups = problem->group_count, *order = POOL_NEW(owner, size_t, groups);
     *job = (planting){.problem = problem, .x = x, .room = min_size(x.rows, MOST_ROWS)};
-    job->folds = POOL_NEW(owner, unsigned char, ROUNDS *groups);
+    job->folds = POOL_MATRIX(owner, unsigned char, ROUNDS, groups);
     job->nodes = POOL_NEW(owner, node, 2 * job->room * TREES);
-    double *wide = x.columns < SPLITS_AT_ONCE ? POOL_NEW(owner, double, x.rows *SPLITS_AT_ONCE) : NULL;
+    double *wide = x.columns < SPLITS_AT_ONCE ? POOL_MATRIX(owner, double, x.rows, SPLITS_AT_ONCE) : NULL;
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; wide && row < x.rows; row++)
         memcpy(wide + row * SPLITS_AT_ONCE, x.values + row * x.row_step, x.columns * sizeof *wide);

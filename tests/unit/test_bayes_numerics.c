@@ -19,7 +19,7 @@ static double plain_dirichlet(const double *linear, const double *shares, size_t
 static void check_shares(loam_context *ctx, random_stream *random, size_t rows, size_t parts)
 {
     SCOPED_POOL(memory);
-    double *y = POOL_NEW(&memory, double, parts *rows), precision = exp(3 + 2 * random_normal(random));
+    double *y = POOL_MATRIX(&memory, double, parts, rows), precision = exp(3 + 2 * random_normal(random));
     for (size_t i = 0; i < parts * rows; i++) y[i] = random_uniform(random) / (double)parts;
     regression data = {.likelihood = LIKELIHOOD_SHARES, .rows = rows, .parts = parts, .y = y};
     likelihood model = likelihood_of(ctx, &memory, &data, 0, rows);
@@ -56,7 +56,8 @@ static void check_factor(const triangular_kernels *kernels, random_stream *rando
     SCOPED_POOL(memory);
     size_t step = padded(size);
     double *root = random_values(&memory, random, size * size), *b = random_values(&memory, random, size);
-    double *matrix = POOL_NEW(&memory, double, size *step), *inverse = POOL_NEW(&memory, double, size *step);
+    double *matrix = POOL_MATRIX(&memory, double, size, step),
+           *inverse = POOL_MATRIX(&memory, double, size, step);
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < size; j++) {
             matrix[i * step + j] = i == j;

@@ -14,7 +14,7 @@
 static double *read_columns(pool *owner, const char *path, size_t rows, size_t columns)
 {
     enum { LONGEST_LINE = 8192 };
-    double *values = POOL_NEW(owner, double, rows *columns);
+    double *values = POOL_MATRIX(owner, double, rows, columns);
     char line[LONGEST_LINE];
     FILE *file = fopen(path, "r");
     if (!file) abort();

@@ -12,7 +12,8 @@ TEST(principal_components_rebuild_the_rows_whichever_side_is_longer)
     random_stream random = random_start(1, 0);
     enum { RANK = 5 };
     for (size_t rows = 8, columns = 41; rows <= 41; rows += 11, columns -= 11) {
-        double *x = POOL_NEW(&memory, double, rows *columns), *scores = POOL_NEW(&memory, double, rows *RANK);
+        double *x = POOL_MATRIX(&memory, double, rows, columns),
+               *scores = POOL_MATRIX(&memory, double, rows, RANK);
         assert_ok(ctx, matrix_multiply(
                            ctx, matrix_of(random_values(&memory, &random, rows * RANK), rows, RANK),
                            matrix_of(random_values(&memory, &random, RANK * columns), RANK, columns), x));

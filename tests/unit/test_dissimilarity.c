@@ -61,7 +61,7 @@ static void check_distance(loam_context *ctx, const char *name)
     assert_ok(ctx, points_new(ctx, &memory, measure, &learned, samples, &unknown));
 
     size_t stride = points_stride(known);
-    double *all = POOL_NEW(&memory, double, NEW *stride), *alone = POOL_NEW(&memory, double, stride);
+    double *all = POOL_MATRIX(&memory, double, NEW, stride), *alone = POOL_NEW(&memory, double, stride);
     assert_ok(ctx, points_compare(ctx, unknown, 0, NEW, known, all));
     for (size_t i = 0; i < NEW; i++) {
         for (size_t row = 0; row < ROWS; row++)

@@ -32,7 +32,7 @@ TEST(products_of_any_shape_and_layout_are_right)
             matrix_view a = s % 2 ? transposed(matrix_of(left, depth, rows)) : matrix_of(left, rows, depth);
             matrix_view b =
                 s % 2 ? matrix_of(right, depth, columns) : transposed(matrix_of(right, columns, depth));
-            double *out = POOL_NEW(&memory, double, columns *max_size(rows, columns));
+            double *out = POOL_MATRIX(&memory, double, columns, max_size(rows, columns));
             assert_ok(ctx, matrix_multiply(ctx, a, b, out));
             check_product(a, b, out);
             assert_ok(ctx, matrix_gram(ctx, transposed(b), out));

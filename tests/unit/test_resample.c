@@ -13,7 +13,7 @@ static double *moved(loam_context *ctx, pool *owner, spectral_grid from, spectra
                      interpolation method, const double *values, size_t count)
 {
     const resampler *plan;
-    double *out = POOL_NEW(owner, double, count *to.bands);
+    double *out = POOL_MATRIX(owner, double, count, to.bands);
     assert_ok(ctx, resampler_new(ctx, owner, &from, &to, method, &plan));
     assert_ok(ctx, resampler_apply(ctx, plan, values, count, out));
     return out;

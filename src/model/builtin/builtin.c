@@ -68,7 +68,7 @@ static loam_status unpack_matrix(loam_context *ctx, pool *owner, const char *nam
     TRY(unpack(ctx, &scratch, name, &planes, &size));
     size_t count = size / 4, columns = (size_t)integer_at(planes, count, next++),
            rows = (count - 1) / (columns + 1);
-    *out = (stored_matrix){name, rows, columns, POOL_NEW(owner, double, rows *columns)};
+    *out = (stored_matrix){name, rows, columns, POOL_MATRIX(owner, double, rows, columns)};
     if (!out->values) return OUT_OF_MEMORY(ctx);
     for (double *row = out->values; row < out->values + rows * columns; row += columns) {
         double divisor = pow(10, integer_at(planes, count, next++));

@@ -83,7 +83,7 @@ static loam_status fit_property(loam_context *ctx, const training_set *data,
     const double *modelled = property_forward_all(&scratch, property, data->values[p], x.rows);
     size_t choices = settings->pls.components + 1;
     double *rmse = POOL_NEW(&scratch, double, choices),
-           *predictions = POOL_NEW(&scratch, double, x.rows *choices);
+           *predictions = POOL_MATRIX(&scratch, double, x.rows, choices);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     pls_regression model;
     TRY(pls_regress(ctx, &scratch, &settings->pls, x, modelled, NULL, x.rows, &model));

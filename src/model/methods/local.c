@@ -110,7 +110,7 @@ static loam_status hold_out(loam_context *ctx, const training_set *data, const l
     local_samples samples = {.spectra = spectra_rows(&scratch, model->treated, held->rows, held->count),
                              .groups = held_out_groups(&scratch, held)};
     size_t *responses = POOL_NEW(&scratch, size_t, count);
-    double *predictions = POOL_NEW(&scratch, double, held->count *count);
+    double *predictions = POOL_MATRIX(&scratch, double, held->count, count);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t r = 0; r < count; r++) responses[r] = r;
     local_search *search;

@@ -197,7 +197,7 @@ static loam_status predict_at(loam_context *ctx, const team *t, size_t s, const 
                          responses,
                          count,
                          false,
-                         POOL_NEW(&scratch, double, samples *count),
+                         POOL_MATRIX(&scratch, double, samples, count),
                          t->nearest,
                          POOL_NEW(&scratch, size_t, samples),
                          POOL_NEW(&scratch, neighbour, samples * listed),
@@ -263,9 +263,9 @@ static loam_status predict_team(loam_context *ctx, team t)
     validating |= t.size_count > 1;
     size_t *responses = POOL_NEW(&scratch, size_t, t.property_count),
            *chosen = POOL_NEW(&scratch, size_t, t.property_count);
-    double *validated =
-        validating ? POOL_NEW(&scratch, double, t.samples.spectra->count *t.size_count *t.property_count)
-                   : NULL;
+    double *validated = validating ? POOL_MATRIX(&scratch, double, (t.samples.spectra->count * t.size_count),
+                                                 t.property_count)
+                                   : NULL;
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     if (validating) TRY(validate_sizes(ctx, &t, responses, validated));
     if (t.job->batch->pass == PASS_REHEARSAL) return LOAM_OK;

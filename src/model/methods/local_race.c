@@ -129,13 +129,13 @@ loam_status race_sizes(loam_context *ctx, const size_race *race)
                         .size_count = sizes,
                         .response_count = responses,
                         .order = POOL_NEW(&scratch, entrant, samples),
-                        .sums = POOL_NEW(&scratch, double, sizes *responses),
+                        .sums = POOL_MATRIX(&scratch, double, sizes, responses),
                         .bounds = POOL_NEW(&scratch, double, responses),
                         .running = POOL_NEW(&scratch, bool, sizes),
                         .only = POOL_NEW(&scratch, bool, samples),
                         .picked = POOL_NEW(&scratch, size_t, sizes),
                         .sizes = POOL_NEW(&scratch, size_t, sizes),
-                        .fresh = POOL_NEW(&scratch, double, samples *sizes *responses)};
+                        .fresh = POOL_MATRIX(&scratch, double, (samples * sizes), responses)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < samples * sizes * responses; i++) race->sweep->predictions[i] = INFINITY;
     for (size_t i = 0; i < samples; i++) state.order[i].sample = i;

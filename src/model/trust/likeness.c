@@ -55,7 +55,7 @@ static loam_status sketch(loam_context *ctx, pool *owner, const loam_spectra *sp
            bands = spectra->grid.bands / width;
     *out = (sketches){count,
                       bands,
-                      POOL_NEW(owner, double, count *bands),
+                      POOL_MATRIX(owner, double, count, bands),
                       POOL_NEW(owner, double, count),
                       NULL,
                       groups ? POOL_NEW(owner, size_t, count) : NULL};

@@ -75,7 +75,7 @@ loam_status map_put(loam_context *ctx, const spectral_map *map, const char *set,
     size_t stride = stride_for(spectra->count, most), count = thinned_count(spectra->count, stride);
     size_t components = map->components.components;
     const double *values = thinned(&scratch, spectra, stride, map->band_stride);
-    double *scores = POOL_NEW(&scratch, double, count *MAP_COMPONENTS);
+    double *scores = POOL_MATRIX(&scratch, double, count, MAP_COMPONENTS);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     if (components) TRY(pca_scores(ctx, &map->components, values, count, scores));
     loam_table *table = result_table(result, "map");

@@ -112,7 +112,7 @@ loam_status farthest_pair(loam_context *ctx, const sample_space *space, const bo
     pair_search job = {.space = space,
                        .rows = POOL_NEW(&scratch, size_t, total),
                        .radii = POOL_NEW(&scratch, double, padded(total)),
-                       .scratch = POOL_NEW(&scratch, double, workers *POINTS_AT_ONCE *padded(total)),
+                       .scratch = POOL_MATRIX(&scratch, double, (workers * POINTS_AT_ONCE), padded(total)),
                        .best = POOL_NEW(&scratch, row_pair, workers)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < total; row++)

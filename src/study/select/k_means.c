@@ -39,7 +39,7 @@ typedef struct {
 
 static cloud cloud_new(pool *owner, size_t count, size_t width)
 {
-    return (cloud){count, width, POOL_NEW(owner, double, count *width), POOL_NEW(owner, double, count)};
+    return (cloud){count, width, POOL_MATRIX(owner, double, count, width), POOL_NEW(owner, double, count)};
 }
 
 static double *row_of(const cloud *set, size_t row)
@@ -90,7 +90,7 @@ static loam_status assign(loam_context *ctx, const cloud *items, cloud *centres,
                      centres,
                      ceiling,
                      out,
-                     POOL_NEW(&scratch, double, items->width *stride),
+                     POOL_MATRIX(&scratch, double, items->width, stride),
                      POOL_NEW(&scratch, double, parallel_workers(&inner, blocks) * BLOCK_ROWS * stride)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     measure_rows(ctx, centres);

@@ -150,7 +150,7 @@ static loam_status scale_bands(loam_context *ctx, pool *owner, const loam_spectr
     size_t bands = spectra->grid.bands;
     TRY(shelf_get(ctx, learned, "mean", 1, bands, &mean));
     TRY(shelf_get(ctx, learned, "sd", 1, bands, &sd));
-    double *next = job->scaled = POOL_NEW(owner, double, spectra->count *bands);
+    double *next = job->scaled = POOL_MATRIX(owner, double, spectra->count, bands);
     if (!next) return OUT_OF_MEMORY(ctx);
     for (size_t j = 0; j < bands; j++) job->bands += sd.values[j] > 0;
     for (size_t row = 0; row < spectra->count; row++)
@@ -174,7 +174,7 @@ loam_status nearest_by_windows(loam_context *ctx, const loam_spectra *spectra, c
     size_t blocks = (job.rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
     job.segment = (job.bands + MOST_SEGMENTS - 1) / MOST_SEGMENTS;
     job.width = (job.bands + job.segment - 1) / job.segment + 2;
-    job.sketches = POOL_NEW(&scratch, double, job.rows *job.width);
+    job.sketches = POOL_MATRIX(&scratch, double, job.rows, job.width);
     job.across = POOL_NEW(&scratch, double, padded(job.rows) * job.width);
     job.scratch_size = max_size(BLOCK_ROWS * padded(job.rows), 2 * padded(job.bands + 1));
     job.scratch = POOL_NEW(&scratch, double, parallel_workers(ctx, blocks) * job.scratch_size);

@@ -46,7 +46,7 @@ static loam_status rebuild(loam_context *ctx, const pls2_model *model, size_t co
 {
     SCOPED_POOL(scratch);
     size_t rows = spectra->count, bands = spectra->grid.bands;
-    double *scores = POOL_NEW(&scratch, double, rows *components), *sd = POOL_NEW(&scratch, double, bands);
+    double *scores = POOL_MATRIX(&scratch, double, rows, components), *sd = POOL_NEW(&scratch, double, bands);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t j = 0; j < bands; j++) sd[j] = model->factor[j] > 0 ? 1 / model->factor[j] : 0;
     for (size_t i = 0; i < rows; i++)

@@ -173,8 +173,8 @@ static loam_status prepare_values(loam_context *ctx, pool *owner, const soil_lib
     size_t rows = library->spectra->count, count = library->property_count;
     fold_plan folds;
     TRY(folds_deal(ctx, owner, library, job->folds, folds_given, seed, &folds));
-    double *values = POOL_NEW(owner, double, rows *count), *sd = POOL_NEW(owner, double, count);
-    double *errors = POOL_NEW(owner, double, job->count *count);
+    double *values = POOL_MATRIX(owner, double, rows, count), *sd = POOL_NEW(owner, double, count);
+    double *errors = POOL_MATRIX(owner, double, job->count, count);
     size_t *sizes = POOL_NEW(owner, size_t, folds.count);
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < rows; row++)

@@ -83,7 +83,7 @@ static loam_status learn_components(loam_context *ctx, const loam_spectra *libra
 {
     SCOPED_POOL(scratch);
     size_t count = min_size(library->count, MOST_PCA_ROWS), bands = library->grid.bands;
-    double *rows = POOL_NEW(&scratch, double, count *bands);
+    double *rows = POOL_MATRIX(&scratch, double, count, bands);
     if (!rows) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < count; i++)
         memcpy(rows + i * bands, spectrum_at(library, i * library->count / count), bands * sizeof *rows);

@@ -24,7 +24,7 @@ static loam_status take_subset(loam_context *ctx, pool *owner, const member_task
     size_t properties = task->data->property_count, width = task->library_scores.columns;
     *out = (subset){size, pool_resize(owner, NULL, size * padded(size), sizeof(double)),
                     POOL_NEW(owner, double *, properties), POOL_NEW(owner, double, properties)};
-    double *scores = POOL_NEW(owner, double, size *width);
+    double *scores = POOL_MATRIX(owner, double, size, width);
     for (size_t p = 0; out->centred && p < properties; p++) out->centred[p] = POOL_NEW(owner, double, size);
     if (!out->centred || owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < size; i++) {
@@ -86,7 +86,7 @@ static loam_status fit_global(loam_context *ctx, const member_task *task)
     TRY(size <= MOST_TUNED ? tune(ctx, task, &all) : tune_on_sample(ctx, task));
     TRY(get_settings(ctx, task, &job));
     double *weights = shelf_add(&task->learned, "weights", properties, size);
-    double *factor = POOL_NEW(&scratch, double, size *padded(size)),
+    double *factor = POOL_MATRIX(&scratch, double, size, padded(size)),
            *errors = POOL_NEW(&scratch, double, size);
     if (!weights || scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t p = 0; p < properties; p++) {

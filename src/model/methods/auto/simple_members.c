@@ -14,7 +14,7 @@ loam_status run_local_pls(loam_context *ctx, const member_task *task)
     for (size_t s = 0; s < count; s++) sizes[s] = min_size(neighbourhoods[s], task->library.spectra->count);
     while (count > 1 && sizes[count - 1] == sizes[count - 2]) count--;
     size_t *responses = POOL_NEW(&scratch, size_t, properties);
-    double *predictions = POOL_NEW(&scratch, double, samples *count *properties);
+    double *predictions = POOL_MATRIX(&scratch, double, (samples * count), properties);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t p = 0; p < properties; p++) responses[p] = p;
 

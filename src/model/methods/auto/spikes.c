@@ -32,8 +32,8 @@ static loam_status correct(loam_context *ctx, const batch *all, const size_t *ro
     process fit = {{all->typical_distance, noise_share, offset_share},
                    count,
                    POOL_NEW(&scratch, double, count),
-                   POOL_NEW(&scratch, double, count *padded(count))};
-    double *distances = POOL_NEW(&scratch, double, count *padded(count));
+                   POOL_MATRIX(&scratch, double, count, padded(count))};
+    double *distances = POOL_MATRIX(&scratch, double, count, padded(count));
     double *left = POOL_NEW(&scratch, double, count);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     TRY(points_compare(ctx, spikes, 0, count, spikes, distances));
