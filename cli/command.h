@@ -111,15 +111,14 @@ loam_status print_result(invocation *call, const loam_result *result);
 loam_status write_with_summary(invocation *call, const loam_result *result, const loam_table *summary,
                                size_t most);
 
+/* process.c: runs the command so that its files take their places together once it has succeeded, and so
+ * that a signal leaves none. */
+loam_status run_guarded(invocation *call, const command *chosen);
+loam_status flush_standard_output(loam_context *ctx);
+
 /* terminal.c */
 void terminal_attach(invocation *call);
 void terminal_clear_progress(void);
-
-/* Outside these Ctrl-C ends the program at once. Between them it cancels the library's writing first, so
- * that the partial file is removed. */
-void begin_writing(void);
-loam_status end_writing(loam_status status);
-#define WRITING(write) (begin_writing(), end_writing(write))
 
 /* The escape code of a style, or "" unless the stream is a terminal that wants colour. */
 #define STYLE_PLAIN "\033[0m"

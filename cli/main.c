@@ -48,7 +48,7 @@ static loam_status run(invocation *call, int count, char **words)
     call->name = chosen->name;
     TRY(report_check_options(call));
     terminal_attach(call);
-    return chosen->run(call);
+    return run_guarded(call, chosen);
 }
 
 static int exit_status(const invocation *call, loam_status status)
@@ -97,8 +97,7 @@ int main(int count, char **words)
         return EXIT_FAILURE;
     }
     loam_status status = run(&call, count - 1, words + 1);
-    if (status == LOAM_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = FAIL(call.ctx, LOAM_ERROR_OUTPUT, "cannot write standard output: %m");
+    if (status == LOAM_OK) status = flush_standard_output(call.ctx);
     terminal_clear_progress();
     if (status != LOAM_OK) {
         fprintf(stderr, "loamspec: %serror:%s ", styled(stderr, STYLE_ERROR), styled(stderr, STYLE_PLAIN));

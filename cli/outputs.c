@@ -9,14 +9,16 @@ enum { NUMBER_SIZE = 32, MOST_SHOWN_COLUMNS = 32 };
 
 loam_status write_result(invocation *call, const loam_result *result)
 {
-    if (call->json) return WRITING(loam_result_write_json(call->ctx, result, call->output, call->digits));
-    return WRITING(loam_table_write(call->ctx, loam_result_table(result, 0), call->output, call->digits));
+    terminal_clear_progress();
+    if (call->json) return loam_result_write_json(call->ctx, result, call->output, call->digits);
+    return loam_table_write(call->ctx, loam_result_table(result, 0), call->output, call->digits);
 }
 
 loam_status write_spectra(invocation *call, const loam_spectra *spectra)
 {
-    if (call->json) return WRITING(loam_spectra_write_json(call->ctx, spectra, call->output, call->digits));
-    return WRITING(loam_spectra_write(call->ctx, spectra, call->output, call->digits));
+    terminal_clear_progress();
+    if (call->json) return loam_spectra_write_json(call->ctx, spectra, call->output, call->digits);
+    return loam_spectra_write(call->ctx, spectra, call->output, call->digits);
 }
 
 loam_status check_side_table(invocation *call, const loam_result *result, const char *name)
@@ -31,7 +33,8 @@ loam_status write_side_table(invocation *call, const loam_result *result, const 
     const loam_table *table = loam_result_find(result, name);
     if (!path) return LOAM_OK;
     TRY(check_side_table(call, result, name));
-    return WRITING(loam_table_write(call->ctx, table, path, call->digits));
+    terminal_clear_progress();
+    return loam_table_write(call->ctx, table, path, call->digits);
 }
 
 /* A cell as it is shown; row 0 is the header. */

@@ -1,4 +1,4 @@
-/* Notes, the progress bar and Ctrl-C. A process has one terminal, so this file has the only globals. */
+/* Notes, the progress bar and colour. A process has one terminal, hence the globals. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,45 +10,13 @@
 enum { BAR_WIDTH = 30 };
 static const double redraw_seconds = 0.1;
 
-static loam_context *running;
-static volatile sig_atomic_t writing, postponed_signal, bar_shown;
+static volatile sig_atomic_t bar_shown;
 static double next_redraw;
 
 void terminal_clear_progress(void)
 {
     static const char erase_line[] = "\r\033[K";
     if (bar_shown && write(STDERR_FILENO, erase_line, sizeof erase_line - 1) > 0) bar_shown = false;
-}
-
-/* Dying of the signal itself tells a shell to stop its script too. */
-static void die_of(int number)
-{
-    terminal_clear_progress();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void on_signal(int number)
-{
-    if (!writing) {
-        die_of(number);
-        return;
-    }
-    postponed_signal = number;
-    loam_context_cancel(running);
-}
-
-void begin_writing(void)
-{
-    terminal_clear_progress();
-    writing = true;
-}
-
-loam_status end_writing(loam_status status)
-{
-    writing = false;
-    if (postponed_signal) die_of(postponed_signal);
-    return status;
 }
 
 static bool is_able_terminal(FILE *stream)
@@ -107,20 +75,9 @@ static bool draw_progress(const char *task, size_t done, size_t total, void *use
 
 void terminal_attach(invocation *call)
 {
-    running = call->ctx;
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     next_redraw = seconds_now() + redraw_seconds;
     call->notes.owner = &call->memory;
     bool watched = !call->quiet && is_able_terminal(stderr);
-    loam_context_set_callbacks(running, take_note, watched ? draw_progress : NULL, call);
-
-    /* Past a limit on file size, writing should fail with a message, as on a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-    const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
-        struct sigaction earlier; /* nohup ignores some on purpose. */
-        sigaction(stopping[i], NULL, &earlier);
-        if (earlier.sa_handler != SIG_IGN)
-            sigaction(stopping[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
-    }
+    loam_context_set_callbacks(call->ctx, take_note, watched ? draw_progress : NULL, call);
 }

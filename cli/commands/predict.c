@@ -21,8 +21,7 @@ static loam_options library_options(invocation *call)
     return options_or_lost(options_join(&call->memory, implied, CALL_OPTIONS(call, loam_predict_options())));
 }
 
-/* The files that the pieces go to. They are opened by the first, so that reading can be interrupted at once.
- */
+/* The files that the pieces go to. They are opened by the first. */
 typedef struct {
     invocation *call;
     pool *files;
@@ -40,7 +39,6 @@ static loam_status open_writer(outputs *out, const char *path, bool is_json, loa
 static loam_status open_outputs(outputs *out, const loam_result *first)
 {
     invocation *call = out->call;
-    begin_writing();
     for (size_t s = 0; s < COUNT_OF(side_tables); s++) {
         const char *path = option_text(call->options, side_tables[s]);
         if (path) TRY(check_side_table(call, first, side_tables[s]));
@@ -95,7 +93,7 @@ static loam_status run(invocation *call)
     TRY(loam_model_load(call->ctx, call->inputs[0], &model));
     KEEP(call, model);
     TRY(open_source(call, call->inputs + 1, call->input_count - 1, &source));
-    TRY(end_writing(predict(call, model, source, &whole)));
+    TRY(predict(call, model, source, &whole));
     return report_predictions(call, model, source, whole);
 }
 

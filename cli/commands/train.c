@@ -57,7 +57,7 @@ static loam_status run(invocation *call)
     TRY(open_source(call, call->inputs, call->input_count, &source));
     TRY(build(call, source, sheets, sheet_count, &model, &summary));
     KEEP(call, summary);
-    TRY(WRITING(loam_model_save(call->ctx, model, call->output)));
+    TRY(loam_model_save(call->ctx, model, call->output));
     show_table(call, "Trained:", loam_result_find(summary, "properties"));
     show_table(call, "Validation:", loam_result_find(summary, "validation"));
     show_table(call, "Errors on library samples that were held out:", loam_result_find(summary, "held_out"));

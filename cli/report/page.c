@@ -158,5 +158,5 @@ loam_status write_page(invocation *call, const page_part *parts, size_t count)
         pool_adopt(&scratch, json_dumps(data.tables, JSON_COMPACT | JSON_REAL_PRECISION(PAGE_DIGITS)), free);
     if (json) json = escape_for_script(&scratch, json);
     if (!json || scratch.failed) return OUT_OF_MEMORY(call->ctx);
-    return WRITING(write_around(call->ctx, option_text(call->options, "report"), json));
+    return write_around(call->ctx, option_text(call->options, "report"), json);
 }

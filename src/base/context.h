@@ -20,7 +20,8 @@ struct loam_context {
     loam_progress_callback on_progress;
     void *user;
     atomic_bool cancelled;
-    loam_context *parent; /* Cancelling the parent cancels this one. */
+    loam_context *parent;         /* Cancelling the parent cancels this one. */
+    struct output_group *outputs; /* NULL unless files are to appear together. */
     char error[MESSAGE_SIZE];
 };
 

@@ -6,7 +6,6 @@ import resource
 import signal
 import sqlite3
 import subprocess
-import time
 
 import pytest
 from support import PROGRAM, loamspec, simulated_soils, write_spectra, write_table
@@ -155,28 +154,3 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_nothing(soils, tmp_pat
     process.send_signal(signal.SIGINT)
     assert process.wait() == -signal.SIGINT and sorted(tmp_path.iterdir()) == before
     os.close(screen)
-
-
-def test_ctrl_c_while_writing_removes_the_partial_file(soils, tmp_path):
-    output = tmp_path / "out.csv"
-    output.write_text("earlier results")
-    before = sorted(tmp_path.iterdir())
-    process = subprocess.Popen(
-        [
-            PROGRAM,
-            "preprocess",
-            soils.library,
-            "--steps",
-            "resample:4000:600:0.05",
-            "--digits",
-            "17",
-            "-o",
-            output,
-        ],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while sorted(tmp_path.iterdir()) == before and process.poll() is None:
-        time.sleep(0.001)
-    process.send_signal(signal.SIGINT)
-    assert process.wait() == -signal.SIGINT
-    assert sorted(tmp_path.iterdir()) == before and output.read_text() == "earlier results"

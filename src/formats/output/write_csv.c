@@ -92,8 +92,7 @@ static loam_status write_lines(loam_context *ctx, csv_job *job, output_file *fil
 
     for (; job->columns && job->first_line < job->lines;
          job->first_line += piece_count * job->lines_per_piece) {
-        if (file->partial && job->first_line > 1)
-            TRY(checkpoint(ctx, "Writing", job->first_line, job->lines));
+        if (file->target && job->first_line > 1) TRY(checkpoint(ctx, "Writing", job->first_line, job->lines));
         size_t count = min_size(piece_count, (job->lines - job->first_line - 1) / job->lines_per_piece + 1);
         TRY(parallel_for(ctx, NULL, count, fill_piece, job));
         for (size_t i = 0; i < count; i++)

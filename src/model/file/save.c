@@ -86,9 +86,7 @@ loam_status loam_model_save(loam_context *ctx, const loam_model *model, const ch
 {
     SCOPED_POOL(scratch);
     output_file *file;
-    TRY(output_open(ctx, &scratch, path, &file));
-    if (!file->partial)
-        return FAIL(ctx, LOAM_ERROR_OUTPUT, "cannot write %s: a model must go to a regular file", file->name);
+    TRY(output_open_named(ctx, &scratch, path, &file));
     database *db = database_open(&scratch, file->partial, SQLITE_OPEN_READWRITE);
     TRY(write_model(ctx, db, model));
     database_close(db);
