@@ -5,6 +5,7 @@
 #include "call.h"
 #include "charts.h"
 #include "core.h"
+#include "crew.h"
 #include "files.h"
 #include "model.h"
 #include "peat.h"

@@ -6,12 +6,18 @@
 
 #include "base/isa.h"
 #include "base/pool.h"
-#include "loamspec/core.h"
+#include "loamspec/crew.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum { MESSAGE_SIZE = 2048 };
+
+/* The members of a crew that work together: a leader, and the ranks after it. See crew.h. */
+typedef struct {
+    const loam_crew *all; /* NULL for a process by itself. */
+    size_t leader, helpers;
+} crew_part;
 
 struct loam_context {
     size_t threads;
@@ -19,6 +25,7 @@ struct loam_context {
     loam_note_callback on_note;
     loam_progress_callback on_progress;
     void *user;
+    crew_part crew;
     atomic_bool cancelled;
     loam_context *parent;         /* Cancelling the parent cancels this one. */
     struct output_group *outputs; /* NULL unless files are to appear together. */

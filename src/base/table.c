@@ -88,7 +88,7 @@ void table_set_file_row(loam_table *table, size_t row, size_t file_row)
     if (table->file_rows) table->file_rows[row] = file_row;
 }
 
-static size_t named_column(loam_table *table, const char *name, bool is_text)
+size_t table_named_column(loam_table *table, const char *name, bool is_text)
 {
     if (!is_sound(table)) return 0;
     size_t column = loam_table_find(table, name);
@@ -97,12 +97,12 @@ static size_t named_column(loam_table *table, const char *name, bool is_text)
 
 void table_put_number(loam_table *table, size_t row, const char *column, double value)
 {
-    table_set_number(table, row, named_column(table, column, false), value);
+    table_set_number(table, row, table_named_column(table, column, false), value);
 }
 
 void table_put_text(loam_table *table, size_t row, const char *column, const char *text)
 {
-    table_set_text(table, row, named_column(table, column, true), text);
+    table_set_text(table, row, table_named_column(table, column, true), text);
 }
 
 size_t table_add_like(loam_table *table, const char *name, const table_column *like)

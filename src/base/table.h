@@ -34,6 +34,9 @@ void table_set_text(loam_table *table, size_t row, size_t column, const char *te
 /* Records where a row stands in its file. Call it for every row, in order. */
 void table_set_file_row(loam_table *table, size_t row, size_t file_row);
 
+/* The index of the column of that name, added on first use. */
+size_t table_named_column(loam_table *table, const char *name, bool is_text);
+
 /* Set a cell by name, adding the column on first use. Text is copied. */
 void table_put_number(loam_table *table, size_t row, const char *column, double value);
 void table_put_text(loam_table *table, size_t row, const char *column, const char *text);

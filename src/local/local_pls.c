@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/crew.h"
 #include "base/parallel.h"
 
 /* The neighbours held at one time: 64 MB. */
@@ -21,6 +22,7 @@ struct local_search {
     size_t spike_count, from_library, stretch;
     size_t first;                 /* The first sample of the stretch that is held; SIZE_MAX before any. */
     neighbour *held, *near_spike; /* Per sample of the stretch: its list, and its nearest spike. */
+    crew_share own;               /* The samples of the stretch that this process runs. */
     workspace *workspaces;
     const local_sweep *sweep;
 };
@@ -41,6 +43,7 @@ loam_status local_search_new(loam_context *ctx, pool *owner, const local_design 
                            SIZE_MAX,
                            POOL_NEW(owner, neighbour, stretch * from_library),
                            POOL_NEW(owner, neighbour, stretch),
+                           {0, 0},
                            POOL_NEW(owner, workspace, workers),
                            NULL};
     for (size_t w = 0; search.workspaces && w < workers; w++) {
@@ -84,6 +87,7 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
     const local_design *design = search->design;
     const local_sweep *sweep = search->sweep;
     workspace *work = &search->workspaces[worker];
+    index += search->own.first;
     size_t sample = search->first + index, library_size = design->library.spectra->count;
     const neighbour *list = search->held + index * search->from_library;
     if (sweep->only && !sweep->only[sample]) return LOAM_OK;
@@ -137,25 +141,45 @@ bool local_search_holds_all(const local_search *search)
     return search->stretch == search->samples->spectra->count;
 }
 
-loam_status local_run(loam_context *ctx, local_search *search, const local_sweep *sweep)
+static loam_status find_neighbours(loam_context *ctx, local_search *search)
 {
     const local_design *design = search->design;
     const points *samples = search->samples->points;
+    size_t skipped = search->own.first, first = search->first + skipped, count = search->own.end - skipped;
+    TRY(neighbours_apart(ctx, samples, first, count, design->library.points,
+                         (neighbour_groups){search->samples->groups, design->library.groups},
+                         search->from_library, search->held + skipped * search->from_library));
+    if (!search->spike_count) return LOAM_OK;
+    return neighbours_find(ctx, samples, first, count, design->spikes.points, 1,
+                           search->near_spike + skipped);
+}
+
+/* Gives every member of a crew the results of the whole stretch. */
+static loam_status join_shares(loam_context *ctx, const local_sweep *sweep, size_t first, size_t count)
+{
+    char *results[] = {(char *)sweep->predictions, (char *)sweep->nearest, (char *)sweep->used,
+                       (char *)sweep->neighbours};
+    size_t row_sizes[] = {sweep->size_count * sweep->response_count * sizeof(double), sizeof(neighbour),
+                          sizeof(size_t), sweep->listed * sizeof(neighbour)};
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        if (results[i]) TRY(crew_join_rows(ctx, results[i] + first * row_sizes[i], count, row_sizes[i]));
+    return LOAM_OK;
+}
+
+loam_status local_run(loam_context *ctx, local_search *search, const local_sweep *sweep)
+{
     size_t total = search->samples->spectra->count;
     search->sweep = sweep;
     for (size_t first = 0; first < total; first += search->stretch) {
         size_t count = min_size(search->stretch, total - first);
         if (search->first != first) {
-            TRY(neighbours_apart(ctx, samples, first, count, design->library.points,
-                                 (neighbour_groups){search->samples->groups, design->library.groups},
-                                 search->from_library, search->held));
-            if (search->spike_count)
-                TRY(neighbours_find(ctx, samples, first, count, design->spikes.points, 1,
-                                    search->near_spike));
             search->first = first;
+            search->own = crew_share_of(ctx, crew_place(ctx), count);
+            TRY(find_neighbours(ctx, search));
         }
-        TRY(parallel_stretch(ctx, sweep->validate ? "Validating" : "Predicting", first, total, count,
-                             fit_sample, search));
+        TRY(parallel_stretch(ctx, sweep->validate ? "Validating" : "Predicting", first, total,
+                             search->own.end - search->own.first, fit_sample, search));
+        TRY(join_shares(ctx, sweep, first, count));
     }
     return LOAM_OK;
 }

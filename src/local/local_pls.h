@@ -56,6 +56,7 @@ typedef struct {
 /* Whether further sweeps can do without searching again. */
 bool local_search_holds_all(const local_search *search);
 
+/* The members of a crew (base/crew.h) all make the same call, and each runs its share of the samples. */
 loam_status local_run(loam_context *ctx, local_search *search, const local_sweep *sweep);
 
 #endif

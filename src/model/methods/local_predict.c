@@ -123,16 +123,17 @@ static property_tally *tally_of(const team *t, size_t response)
 /* All sizes are judged on the same samples: those, spikes aside, that the smallest size could validate. */
 static loam_status add_errors(loam_context *ctx, const team *t, size_t response, const double *validated)
 {
+    SCOPED_POOL(scratch);
     prediction_batch *batch = t->job->batch;
-    property_tally *tally = tally_of(t, response);
-    if (!tally->size_errors && !(tally->size_errors = POOL_NEW(&batch->memory, double, t->size_count)))
-        return OUT_OF_MEMORY(ctx);
+    size_t slot = t->job->slots[t->properties[response]];
+    double *errors = POOL_NEW(&scratch, double, t->size_count);
+    if (!errors || !batch_size_errors(batch, slot, t->size_count)) return OUT_OF_MEMORY(ctx);
     for (size_t i = batch->first; i < batch->end; i++) {
         const double *own = validated + i * t->size_count * t->property_count + response;
         if (is_spike(t->job, t->properties[response], i) || isnan(*own)) continue;
         for (size_t s = 0; s < t->size_count; s++)
-            tally->size_errors[s] += squared_error(t, i, response, own[s * t->property_count]);
-        tally->validated++;
+            errors[s] = squared_error(t, i, response, own[s * t->property_count]);
+        batch_add_errors(batch, slot, errors);
     }
     return LOAM_OK;
 }
