@@ -18,14 +18,16 @@
 /* It outlives whatever `open` builds. */
 typedef struct {
     const model_recipe *recipe;
-    const loam_spectra *spectra;  /* On the library's grid; the learner runs the steps. */
+    const loam_spectra *spectra;  /* Untreated: the learner runs the steps. May be a view (spectra_pick). */
+    const loam_spectra *library;  /* Those of all parts. */
+    const size_t *rows;           /* [row]: where it is in `library`; NULL if the two are the same. */
     const loam_spectra *scale_on; /* What steps and standardisation learn from: the same, or all. */
     size_t property_count;
     const soil_property *properties;
     const double **values; /* [property][row], in the original unit. */
     const size_t *groups;  /* [row], below `group_count`. Without --group each sample has its own. */
     size_t group_count;
-    shelf learned;
+    shelf learned, common; /* The part's own, and that of all parts. */
     /* Only while training: for `fit`, or the `open` that follows it, to fill. It is what intervals come from.
      */
     const held_samples *held;
@@ -86,7 +88,7 @@ struct learner {
     /* Refuses wrong values of those options, before any data are read. May be NULL. */
     loam_status (*check)(loam_context *ctx, loam_options options);
     loam_status (*fit)(loam_context *ctx, const training_set *data);
-    /* May be NULL; `describe` then gets spectra without their values. */
+    /* May be NULL. */
     loam_status (*open)(loam_context *ctx, pool *owner, const training_set *data, const void **state);
     loam_status (*predict)(loam_context *ctx, const training_set *data, const void *state,
                            const prediction_job *job);

@@ -34,19 +34,7 @@ static loam_status pick_columns(loam_context *ctx, pool *owner, soil_library fro
 loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
                          size_t count, soil_library *out)
 {
-    loam_spectra *spectra = spectra_rows(owner, from->spectra, rows, count);
-    TRY(pick_columns(ctx, owner, *from, rows, count, out));
-    out->spectra = spectra;
-    return LOAM_OK;
-}
-
-loam_status library_outline(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
-                            size_t count, soil_library *out)
-{
-    loam_spectra outline = {.grid = from->spectra->grid,
-                            .count = count,
-                            .ids = pick_rows(owner, from->spectra->ids, sizeof(char *), rows, count)};
-    loam_spectra *spectra = pool_copy(owner, &outline, 1, sizeof outline);
+    loam_spectra *spectra = spectra_pick(owner, from->spectra, rows, count);
     TRY(pick_columns(ctx, owner, *from, rows, count, out));
     out->spectra = spectra;
     return LOAM_OK;

@@ -42,13 +42,9 @@ loam_status library_join_more(loam_context *ctx, pool *owner, const soil_library
                               loam_source *source, const loam_spectra *spectra, lab_request request,
                               lab_values *out);
 
-/* These rows, in this order. The spectra are copied; the text is borrowed. */
+/* These rows, in this order. The spectra (see spectra_pick) and the text are borrowed. */
 loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
                          size_t count, soil_library *out);
-
-/* Likewise, but the spectra get no values. */
-loam_status library_outline(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
-                            size_t count, soil_library *out);
 
 /* Numbers the groups from 0 in order of appearance; a NULL name gets a number to itself.
  * NULL if memory runs out. */

@@ -14,9 +14,6 @@ typedef struct {
     training_set data;
     size_t *slots; /* Each of its properties' place in the library. */
     const void *state;
-    /* Set if `data.spectra` lacks its values, which are these rows of the library: a copy per part would
-     * multiply the memory that a library with gaps takes. See model_part_data. */
-    size_t *rows;
 } model_part;
 
 struct loam_model {
@@ -40,10 +37,6 @@ loam_status model_learn(loam_context *ctx, loam_model *model);
 
 /* Readies a model whose recipe, library, properties and store have been loaded. */
 loam_status model_open(loam_context *ctx, loam_model *model);
-
-/* A part's training set with its spectra, which may be a copy in `owner`. */
-loam_status model_part_data(loam_context *ctx, pool *owner, const loam_model *model, const model_part *part,
-                            training_set *out);
 
 /* Passes on the model's --remark as a note, and returns it; NULL if it has none. */
 const char *model_note_remark(loam_context *ctx, const loam_model *model);

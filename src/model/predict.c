@@ -114,18 +114,17 @@ static loam_status predict_part(loam_context *ctx, const loam_model *model, cons
     likeness *alike = POOL_NEW(&scratch, likeness, job.spectra->count);
     double *novelty = POOL_NEW(&scratch, double, job.spectra->count);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    training_set data;
-    TRY(model_part_data(ctx, &scratch, model, part, &data));
-    if (job.batch->pass == PASS_REHEARSAL) return method->predict(ctx, &data, part->state, &job);
-    TRY(likeness_judge(ctx, &data, job.spectra, alike));
+    const training_set *data = &part->data;
+    if (job.batch->pass == PASS_REHEARSAL) return method->predict(ctx, data, part->state, &job);
+    TRY(likeness_judge(ctx, data, job.spectra, alike));
     for (size_t sample = 0; sample < job.spectra->count; sample++)
         novelty[sample] = novelty_of(&alike[sample]);
     job.novelty = novelty;
-    TRY(method->predict(ctx, &data, part->state, &job));
+    TRY(method->predict(ctx, data, part->state, &job));
     TRY(table_status(ctx, job.predictions));
-    for (size_t p = 0; p < data.property_count; p++) {
-        if (!method->has_own_intervals) TRY(intervals_put(ctx, &data, p, &job));
-        TRY(verdicts_put(ctx, &data, p, &job, alike));
+    for (size_t p = 0; p < data->property_count; p++) {
+        if (!method->has_own_intervals) TRY(intervals_put(ctx, data, p, &job));
+        TRY(verdicts_put(ctx, data, p, &job, alike));
     }
     return table_status(ctx, job.predictions);
 }

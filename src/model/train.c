@@ -48,31 +48,21 @@ static loam_status collect_rows(loam_context *ctx, loam_model *model, size_t num
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "%s has a value for %zu of the scanned samples, and a model needs at least %d",
                     measured.names[part->slots[0]], count, FEWEST_SAMPLES);
-    if (count < measured.spectra->count) {
-        if (!model->recipe.method->open) part->rows = rows;
-        TRY((part->rows ? library_outline : library_rows)(ctx, &model->memory, &model->library, rows, count,
-                                                          &measured));
-    }
+    bool has_gaps = count < measured.spectra->count;
+    if (has_gaps) TRY(library_rows(ctx, &model->memory, &model->library, rows, count, &measured));
 
     training_set *data = &part->data;
     for (size_t p = 0; p < data->property_count; p++) values[p] = measured.values[part->slots[p]];
     data->recipe = &model->recipe;
     data->spectra = measured.spectra;
+    data->library = model->library.spectra;
+    data->rows = has_gaps ? rows : NULL;
     data->scale_on = model->recipe.scale_on_all ? model->library.spectra : measured.spectra;
     data->values = values;
     data->learned = shelf_within(&(shelf){.store = model->learned}, "part%zu", number + 1);
+    data->common = shelf_within(&(shelf){.store = model->learned}, "common");
     data->groups = number_groups(&model->memory, measured.groups, count, &data->group_count);
     return data->groups ? LOAM_OK : OUT_OF_MEMORY(ctx);
-}
-
-loam_status model_part_data(loam_context *ctx, pool *owner, const loam_model *model, const model_part *part,
-                            training_set *out)
-{
-    *out = part->data;
-    if (!part->rows) return LOAM_OK;
-    out->spectra = spectra_rows(owner, model->library.spectra, part->rows, part->data.spectra->count);
-    if (!model->recipe.scale_on_all) out->scale_on = out->spectra;
-    return out->spectra ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
 static loam_status open_part(loam_context *ctx, loam_model *model, model_part *part)
@@ -84,8 +74,7 @@ static loam_status open_part(loam_context *ctx, loam_model *model, model_part *p
 static loam_status learn_part(loam_context *ctx, loam_model *model, model_part *part)
 {
     SCOPED_POOL(scratch);
-    training_set data;
-    TRY(model_part_data(ctx, &scratch, model, part, &data));
+    training_set data = part->data;
     TRY(calibration_start(ctx, &scratch, &data, &data.held));
     TRY(model->recipe.method->fit(ctx, &data));
     part->data.held = data.held;

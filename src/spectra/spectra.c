@@ -44,12 +44,29 @@ loam_spectra *spectra_rows(pool *owner, const loam_spectra *from, const size_t *
     return chosen;
 }
 
+loam_spectra *spectra_pick(pool *owner, const loam_spectra *from, const size_t *rows, size_t count)
+{
+    loam_spectra view = {.grid = from->grid,
+                         .count = count,
+                         .picked = POOL_NEW(owner, double *, count),
+                         .ids = from->ids ? POOL_NEW(owner, const char *, count) : NULL,
+                         .flaws = from->flaws ? POOL_NEW(owner, const char *, count) : NULL};
+    if (owner->failed) return NULL;
+    for (size_t i = 0; i < count; i++) {
+        view.picked[i] = spectrum_at(from, rows[i]);
+        if (view.ids) view.ids[i] = from->ids[rows[i]];
+        if (view.flaws) view.flaws[i] = from->flaws[rows[i]];
+    }
+    return pool_copy(owner, &view, 1, sizeof view);
+}
+
 loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count)
 {
     return (loam_spectra){.grid = from->grid,
                           .count = count,
-                          .values = spectrum_at(from, first),
-                          .ids = from->ids + first,
+                          .values = from->picked ? NULL : spectrum_at(from, first),
+                          .picked = from->picked ? from->picked + first : NULL,
+                          .ids = from->ids ? from->ids + first : NULL,
                           .flaws = from->flaws ? from->flaws + first : NULL};
 }
 

@@ -16,7 +16,8 @@ struct loam_spectra {
     pool memory; /* Empty in a view that borrows its arrays. */
     spectral_grid grid;
     size_t count;
-    double *values; /* `count` rows of `grid.bands`, all finite. */
+    double *values;  /* `count` rows of `grid.bands`, all finite. */
+    double **picked; /* Instead of `values`, in a view of scattered rows: where each lies. */
     const char **ids;
     const char **flaws; /* Per row, or NULL for none at all: why a step distrusts that spectrum, or NULL. */
 };
@@ -30,12 +31,15 @@ loam_spectra *spectra_like(pool *owner, const loam_spectra *like, const spectral
 /* A copy of these rows, in this order. */
 loam_spectra *spectra_rows(pool *owner, const loam_spectra *from, const size_t *rows, size_t count);
 
+/* A view of them instead, for what reads rows by spectrum_at, as steps and training do. */
+loam_spectra *spectra_pick(pool *owner, const loam_spectra *from, const size_t *rows, size_t count);
+
 /* A view of `count` rows from `first`. */
 loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count);
 
 static inline double *spectrum_at(const loam_spectra *spectra, size_t row)
 {
-    return spectra->values + row * spectra->grid.bands;
+    return spectra->picked ? spectra->picked[row] : spectra->values + row * spectra->grid.bands;
 }
 
 /* As the options spell them: "cm-1", "reflectance-percent"; "unknown" for the unknown. */

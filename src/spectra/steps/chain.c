@@ -35,11 +35,21 @@ static void flag_overflow(loam_context *ctx, const row_block *rows, size_t bands
     }
 }
 
+/* Steps want a block's rows side by side. */
+static const double *block_of(const loam_spectra *spectra, size_t first, size_t count, double *space)
+{
+    size_t bands = spectra->grid.bands;
+    if (!spectra->picked) return spectrum_at(spectra, first);
+    for (size_t r = 0; r < count; r++)
+        memcpy(space + r * bands, spectrum_at(spectra, first + r), bands * sizeof *space);
+    return space;
+}
+
 static loam_status run_block(loam_context *ctx, const pass *job, size_t first, size_t count, double *space)
 {
     double *result = spectrum_at(job->out, first);
     row_block rows = {.count = count,
-                      .values = spectrum_at(job->in, first),
+                      .values = block_of(job->in, first, count, space),
                       .flaws = job->out->flaws + first,
                       .scratch = space + 2 * job->block_values};
     for (size_t s = 0; s < job->count; s++) {
@@ -69,6 +79,7 @@ static loam_status run_task(loam_context *ctx, void *shared, size_t index, size_
 static loam_status run_pass(loam_context *ctx, pass job)
 {
     SCOPED_POOL(scratch);
+    job.block_values = BLOCK_ROWS * job.in->grid.bands;
     for (const stage *ready = job.stages; ready < job.stages + job.count; ready++) {
         job.block_values = max_size(job.block_values, BLOCK_ROWS * ready->to.bands);
         job.scratch_values = max_size(job.scratch_values, padded(ready->scratch_bytes / sizeof(double) + 1));
@@ -125,7 +136,7 @@ static loam_status advance(loam_context *ctx, pool *owner, const stage *stages, 
 static loam_status learn_stage(loam_context *ctx, pool *owner, stage *stages, size_t index,
                                const shelf *place, progress *state)
 {
-    bool behind = false;
+    bool behind = state->current->picked != NULL;
     for (size_t s = state->done; s < index; s++) behind |= !stages[s].does_nothing;
     if (behind) TRY(advance(ctx, owner, stages, index, state));
     const step *written = stages[index].step;
