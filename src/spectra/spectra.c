@@ -40,7 +40,8 @@ loam_spectra *spectra_rows(pool *owner, const loam_spectra *from, const size_t *
 {
     loam_spectra *chosen = copy_labels(owner, spectra_new(owner, &from->grid, count), from, rows);
     for (size_t i = 0; chosen && i < count; i++)
-        memcpy(spectrum_at(chosen, i), spectrum_at(from, rows[i]), from->grid.bands * sizeof(double));
+        memcpy(spectrum_at(chosen, i), spectrum_at(from, rows ? rows[i] : i),
+               from->grid.bands * sizeof(double));
     return chosen;
 }
 

@@ -28,7 +28,7 @@ loam_spectra *spectra_new(pool *owner, const spectral_grid *grid, size_t count);
 /* Zeroed values on another grid, with copies of the ids and flaws of `like`. */
 loam_spectra *spectra_like(pool *owner, const loam_spectra *like, const spectral_grid *grid);
 
-/* A copy of these rows, in this order. */
+/* A copy of these rows, in this order; with NULL, of the first `count`. */
 loam_spectra *spectra_rows(pool *owner, const loam_spectra *from, const size_t *rows, size_t count);
 
 /* A view of them instead, for what reads rows by spectrum_at, as steps and training do. */

@@ -325,6 +325,9 @@ static loam_status load_test_set(loam_context *ctx, pool *owner, const validatio
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < all.spectra->count; row++) measured[row] = has_any_value(&all, row);
     TRY(library_where(ctx, owner, &all, measured, out));
+    /* The result keeps these spectra, so they cannot stay a view. */
+    if (!(out->spectra = spectra_rows(owner, out->spectra, NULL, out->spectra->count)))
+        return OUT_OF_MEMORY(ctx);
     if (out->spectra->count) return LOAM_OK;
     return FAIL(ctx, LOAM_ERROR_INPUT, "no test sample has a measured value; at least 1 is needed");
 }
