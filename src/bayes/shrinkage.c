@@ -5,19 +5,19 @@
 
 #include "linear/matrix.h"
 
-/* Columns are multiplied by the inverse of M, and changes to it applied, this many at a time. */
-enum { BATCH = 8 };
+/* Columns are multiplied by the inverse of M, and changes to it applied, a batch at a time. */
+enum { LEAST_BATCH = 8, MOST_BATCH = 32, ROWS_PER_BATCHED_COLUMN = 12 };
 enum { PARTNERS = 32, SLOPES_PER_SWAP = 4 };
 
 struct shrinkage {
     const surrogate *model;
-    size_t slopes, partner_count;
+    size_t slopes, partner_count, batch;
     size_t *partners;       /* [slope][partner]: the most correlated slopes. */
     double *odds;           /* [slope][partner]: the chance of being offered a swap. */
     double telling;         /* A variance well above this marks a slope that is in use. */
     double *use;            /* [slope] */
     double *root, *inverse; /* Of M. */
-    double *solved;         /* [BATCH][size]: the inverse times columns of A. */
+    double *solved;         /* [batch][size]: the inverse times columns of A. */
     /* The inverse still lacks the sum of left[i] right[i]'. */
     double *left, *right;
     size_t pending;
@@ -33,18 +33,21 @@ shrinkage *shrinkage_new(pool *owner, const surrogate *model)
     shrinkage *moves = POOL_NEW(owner, shrinkage, 1);
     if (!moves) return NULL;
     size_t slopes = model->data->coefficients - 1, partners = min_size(PARTNERS, slopes - 1);
+    size_t batch = min_size(MOST_BATCH, round_up(model->size / ROWS_PER_BATCHED_COLUMN, LEAST_BATCH));
+    batch = max_size(batch, LEAST_BATCH);
     *moves = (shrinkage){
         .model = model,
         .slopes = slopes,
         .partner_count = partners,
-        .partners = POOL_NEW(owner, size_t, slopes * PARTNERS),
+        .batch = batch,
+        .partners = POOL_MATRIX(owner, size_t, slopes, PARTNERS),
         .odds = POOL_MATRIX(owner, double, slopes, PARTNERS),
         .use = POOL_NEW(owner, double, slopes),
         .root = surrogate_square(owner, model),
         .inverse = surrogate_square(owner, model),
-        .solved = POOL_NEW(owner, double, BATCH * model->step),
-        .left = POOL_NEW(owner, double, BATCH * model->step),
-        .right = POOL_NEW(owner, double, BATCH * model->step),
+        .solved = POOL_MATRIX(owner, double, batch, model->step),
+        .left = POOL_MATRIX(owner, double, batch, model->step),
+        .right = POOL_MATRIX(owner, double, batch, model->step),
     };
     return owner->failed ? NULL : moves;
 }
@@ -94,29 +97,31 @@ loam_status shrinkage_tune(loam_context *ctx, shrinkage *moves)
 
 static void apply_pending(shrinkage *moves)
 {
-    size_t step = moves->model->step;
-    if (moves->pending == 0) return;
-    moves->model->data->dense->multiply(&(product){moves->model->size, step, moves->pending, moves->left, 1,
-                                                   step, moves->right, step, moves->inverse, step, true});
+    size_t size = moves->model->size, step = moves->model->step;
+    for (size_t row = 0; row < size; row += moves->batch)
+        moves->model->data->dense->multiply(
+            &(product){min_size(moves->batch, size - row), step, moves->pending, moves->left + row, 1, step,
+                       moves->right, step, moves->inverse + row * step, step, true});
     moves->pending = 0;
 }
 
-/* Fills `solved` for `count` columns, each `stride` slopes after the last. */
+/* Fills `solved` for `count` columns, each `stride` slopes after the last, and makes room for their changes.
+ */
 static void solve_columns(shrinkage *moves, size_t first, size_t stride, size_t count)
 {
-    size_t step = moves->model->step;
-    apply_pending(moves);
-    moves->model->data->dense->multiply(&(product){count, step, moves->model->size, column_of(moves, first),
-                                                   stride * step, 1, moves->inverse, step, moves->solved,
-                                                   step, false});
+    size_t step = moves->model->step, reach = surrogate_reach(moves->model, first + (count - 1) * stride + 1);
+    if (moves->pending + count > moves->batch) apply_pending(moves);
+    multiply_in_strips(moves->model->data->dense,
+                       (product){count, step, reach, column_of(moves, first), stride * step, 1,
+                                 moves->inverse, step, moves->solved, step, false});
 }
 
-/* Brings a solved column up to date with the pending changes. */
-static evidence weigh(shrinkage *moves, size_t slope, double *solved)
+/* Brings a solved column up to date with the pending changes, of which it has had `known`. */
+static evidence weigh(shrinkage *moves, size_t slope, double *solved, size_t known)
 {
     const surrogate *model = moves->model;
     const double *column = column_of(moves, slope);
-    for (size_t i = 0; i < moves->pending; i++)
+    for (size_t i = known; i < moves->pending; i++)
         model->data->dense->add_scaled(solved, dot(moves, moves->left + i * model->step, column),
                                        moves->right + i * model->step, model->step);
     return (evidence){dot(moves, solved, column), dot(moves, solved, model->target)};
@@ -175,13 +180,13 @@ static void update_each(shrinkage *moves, random_stream *random, horseshoe shape
                         double *variances)
 {
     size_t stride = backwards ? (size_t)-1 : 1;
-    for (size_t done = 0; done < moves->slopes; done += BATCH) {
-        size_t count = min_size(BATCH, moves->slopes - done),
+    for (size_t done = 0; done < moves->slopes; done += moves->batch) {
+        size_t count = min_size(moves->batch, moves->slopes - done),
                first = backwards ? moves->slopes - done - count : done;
         solve_columns(moves, first, 1, count);
         for (size_t i = backwards ? count - 1 : 0; i < count; i += stride) {
             double *solved = moves->solved + i * moves->model->step, *variance = variances + first + i;
-            evidence seen = weigh(moves, first + i, solved);
+            evidence seen = weigh(moves, first + i, solved, 0);
             double next = next_variance(random, shape, seen, *variance);
             if (next != *variance) record_change(moves, solved, seen, next - *variance);
             *variance = next;
@@ -220,13 +225,13 @@ static void try_swap(shrinkage *moves, random_stream *random, size_t from, size_
     size_t low = min_size(from, to), step = moves->model->step;
     solve_columns(moves, low, max_size(from, to) - low, 2);
     double *up = moves->solved + (rising != low) * step, *down = moves->solved + (falling != low) * step;
-    evidence first = weigh(moves, rising, up), second = weigh(moves, falling, down);
+    evidence first = weigh(moves, rising, up, 0), second = weigh(moves, falling, down, 0);
     double change = variances[falling] - variances[rising], cross = dot(moves, up, column_of(moves, falling));
     double overlap = change * cross / (1 + change * first.information);
     second = (evidence){second.information - overlap * cross, second.pull - overlap * first.pull};
     if (!(random_uniform(random) < bias * exp(gain(first, change) + gain(second, -change)))) return;
     record_change(moves, up, first, change);
-    record_change(moves, down, weigh(moves, falling, down), -change);
+    record_change(moves, down, weigh(moves, falling, down, moves->pending - 1), -change);
     exchange(variances, from, to);
     exchange(moves->use, from, to);
 }
@@ -246,18 +251,28 @@ static void swap_some(shrinkage *moves, random_stream *random, double *variances
     }
 }
 
-/* Each move is reversible, and so is their sequence when a coin sets its direction. */
-void shrinkage_sweep(shrinkage *moves, random_stream *random, horseshoe shape, const marginal *covariance,
-                     double *variances)
+static void invert(shrinkage *moves, const marginal *covariance)
 {
     const design *data = moves->model->data;
     size_t size = moves->model->size, step = moves->model->step;
     data->triangular->invert_transposed(covariance->upper, size, moves->root);
-    for (size_t i = 0; i < size; i += WIDEST_VECTOR)
-        data->dense->multiply(&(product){min_size(WIDEST_VECTOR, size - i), step, size - i,
-                                         moves->root + i * step + i, 1, step, moves->root + i * step, step,
-                                         moves->inverse + i * step, step, false});
+    for (size_t i = 0; i < size; i += WIDEST_VECTOR) {
+        size_t rows = min_size(WIDEST_VECTOR, size - i);
+        multiply_in_strips(data->dense,
+                           (product){rows, i + WIDEST_VECTOR, size - i, moves->root + i * step + i, 1, step,
+                                     moves->root + i * step, step, moves->inverse + i * step, step, false});
+        for (size_t j = 0; j < i; j++)
+            for (size_t row = i; row < i + rows; row++)
+                moves->inverse[j * step + row] = moves->inverse[row * step + j];
+    }
     moves->pending = 0;
+}
+
+/* Each move is reversible, and so is their sequence when a coin sets its direction. */
+void shrinkage_sweep(shrinkage *moves, random_stream *random, horseshoe shape, const marginal *covariance,
+                     double *variances)
+{
+    invert(moves, covariance);
     bool backwards = random_bits(random) & 1;
     if (backwards) swap_some(moves, random, variances);
     update_each(moves, random, shape, backwards, variances);

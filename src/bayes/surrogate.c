@@ -6,7 +6,7 @@
 #include "bayes/prior.h"
 #include "linear/matrix.h"
 
-enum { GRAM_BLOCK = 64 };
+enum { GRAM_BLOCK = 64, STRIP = 16, MOST_CACHED_CELLS = 1 << 15 };
 
 surrogate surrogate_new(pool *owner, const design *data, size_t part)
 {
@@ -35,10 +35,22 @@ double *surrogate_square(pool *owner, const surrogate *model)
     return POOL_NEW(owner, double, model->size * model->step);
 }
 
+void multiply_in_strips(const dense_kernels *dense, product job)
+{
+    size_t depth = job.depth, strip = depth * job.columns > MOST_CACHED_CELLS ? STRIP : depth;
+    for (size_t done = 0; done < depth; done += strip) {
+        job.depth = min_size(strip, depth - done);
+        dense->multiply(&job);
+        job.a += job.depth * job.a_step;
+        job.b += job.depth * job.b_step;
+        job.add = true;
+    }
+}
+
 void combine_rows(const dense_kernels *dense, const double *weights, const double *rows, size_t count,
                   size_t step, double *out)
 {
-    dense->multiply(&(product){1, step, count, weights, 0, 1, rows, step, out, step, false});
+    multiply_in_strips(dense, (product){1, step, count, weights, 0, 1, rows, step, out, step, false});
 }
 
 /* A row's derivatives with this part at the anchor, and the others at `linear`. */
@@ -145,17 +157,18 @@ double surrogate_log_likelihood(surrogate *model, const double *coefficients, do
 void surrogate_gram(surrogate *model, const double *variances, double *gram)
 {
     size_t slopes = model->data->coefficients - 1, step = model->step;
+    memset(gram, 0, model->size * step * sizeof *gram);
     for (size_t first = 0; first < slopes; first += GRAM_BLOCK) {
-        size_t count = min_size(GRAM_BLOCK, slopes - first);
+        size_t count = min_size(GRAM_BLOCK, slopes - first), reach = surrogate_reach(model, first + count);
         const double *block = model->columns + first * step;
         memset(model->block_work, 0, count * step * sizeof *block);
         for (size_t j = 0; j < count; j++)
             model->data->dense->add_scaled(model->block_work + j * step, variances[first + j],
-                                           block + j * step, step);
-        for (size_t i = 0; i < model->size; i += WIDEST_VECTOR)
-            model->data->dense->multiply(&(product){min_size(WIDEST_VECTOR, model->size - i), step - i, count,
-                                                    model->block_work + i, 1, step, block + i, step,
-                                                    gram + i * step + i, step, first > 0});
+                                           block + j * step, padded(reach));
+        for (size_t i = 0; i < reach; i += WIDEST_VECTOR)
+            model->data->dense->multiply(&(product){min_size(WIDEST_VECTOR, reach - i), padded(reach) - i,
+                                                    count, model->block_work + i, 1, step, block + i, step,
+                                                    gram + i * step + i, step, true});
     }
 }
 

@@ -41,6 +41,12 @@ typedef struct {
     double log_evidence; /* The surrogate, with the coefficients integrated out. */
 } marginal;
 
+/* How many rows of A the first `count` columns fill: fewer than all where A is a triangle. */
+static inline size_t surrogate_reach(const surrogate *model, size_t count)
+{
+    return model->root ? count : model->size;
+}
+
 /* These two leave failure in `owner`. */
 surrogate surrogate_new(pool *owner, const design *data, size_t part);
 double *surrogate_square(pool *owner, const surrogate *model);
@@ -68,6 +74,9 @@ void surrogate_draw(surrogate *model, const marginal *covariance, const double *
 /* Turns standard normal `noise` into a random one of those that surrogate_draw takes to `coefficients`. */
 void surrogate_explain(surrogate *model, const marginal *covariance, const double *variances,
                        double precision, const double *coefficients, double *noise);
+
+/* The kernel walks down `b`, which for a matrix beyond the cache is quick only a few rows at a time. */
+void multiply_in_strips(const dense_kernels *dense, product job);
 
 /* out = the sum of `count` rows of `step` values, each times its weight. */
 void combine_rows(const dense_kernels *dense, const double *weights, const double *rows, size_t count,
