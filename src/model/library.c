@@ -57,26 +57,6 @@ bool has_every_value(const soil_library *library, size_t row)
     return count_values(library, row) == library->property_count;
 }
 
-/* Moves the rows that stay to the front, so that a large library is never held twice. */
-static loam_status drop_unmeasured(loam_context *ctx, pool *owner, soil_library *library)
-{
-    SCOPED_POOL(scratch);
-    loam_spectra *spectra = library->spectra;
-    size_t *rows = POOL_NEW(&scratch, size_t, spectra->count), count = 0;
-    if (!rows) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < spectra->count; row++) {
-        if (!has_any_value(library, row)) continue;
-        if (count < row)
-            memcpy(spectrum_at(spectra, count), spectrum_at(spectra, row),
-                   spectra->grid.bands * sizeof(double));
-        spectra->ids[count] = spectra->ids[row];
-        if (spectra->flaws) spectra->flaws[count] = spectra->flaws[row];
-        rows[count++] = row;
-    }
-    spectra->count = count;
-    return pick_columns(ctx, owner, *library, rows, count, library);
-}
-
 static void note_gaps(loam_context *ctx, const model_recipe *recipe, const soil_library *library,
                       const bool *matched)
 {
@@ -110,12 +90,9 @@ void library_complete_rows(loam_context *ctx, const model_recipe *recipe, soil_l
              plural(dropped), dropped == 1 ? "is" : "are");
 }
 
-loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
-                         const library_inputs *inputs, soil_library *out)
+static loam_status join_values(loam_context *ctx, pool *owner, const model_recipe *recipe,
+                               const library_inputs *inputs, loam_spectra *spectra, soil_library *out)
 {
-    loam_spectra *spectra;
-    TRY(spectra_gather(ctx, owner, inputs->source, &recipe->gathering, &spectra));
-
     const char **labels = POOL_NEW(owner, const char *, inputs->label_count + 1);
     lab_request request = {.sheets = inputs->sheets,
                            .sheet_count = inputs->sheet_count,
@@ -141,7 +118,44 @@ loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *rec
                           .labels = joined.labels};
     library_complete_rows(ctx, recipe, out);
     note_gaps(ctx, recipe, out, joined.matched);
-    return recipe->scale_on_all ? LOAM_OK : drop_unmeasured(ctx, owner, out);
+    return LOAM_OK;
+}
+
+loam_status library_read(loam_context *ctx, pool *owner, pool *scratch, const model_recipe *recipe,
+                         const library_inputs *inputs, size_t held_bytes, pending_library *out)
+{
+    screened_library *screened = &out->screened;
+    TRY(screen_library(ctx, scratch, inputs->source, &recipe->gathering, held_bytes, screened));
+    loam_spectra outline = {.grid = screened->scans->grid,
+                            .count = screened->count,
+                            .ids = pick_rows(scratch, screened->scans->tally.ids.names, sizeof(char *),
+                                             screened->samples, screened->count)};
+    loam_spectra *spectra = pool_copy(scratch, &outline, 1, sizeof outline);
+    if (scratch->failed) return OUT_OF_MEMORY(ctx);
+    return join_values(ctx, owner, recipe, inputs, spectra, &out->outline);
+}
+
+loam_status library_fill(loam_context *ctx, pool *owner, const pending_library *from, const size_t *rows,
+                         size_t count, soil_library *out)
+{
+    SCOPED_POOL(scratch);
+    const size_t *samples = pick_rows(&scratch, from->screened.samples, sizeof(size_t), rows, count);
+    if (!samples) return OUT_OF_MEMORY(ctx);
+    TRY(pick_columns(ctx, owner, from->outline, rows, count, out));
+    return means_collect(ctx, owner, from->screened.scans, samples, count, NULL, &out->spectra);
+}
+
+loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
+                         const library_inputs *inputs, soil_library *out)
+{
+    SCOPED_POOL(scratch);
+    pending_library all;
+    TRY(library_read(ctx, owner, &scratch, recipe, inputs, SIZE_MAX, &all));
+    size_t total = all.outline.spectra->count, *rows = POOL_NEW(&scratch, size_t, total), count = 0;
+    if (!rows) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < total; row++)
+        if (recipe->scale_on_all || has_any_value(&all.outline, row)) rows[count++] = row;
+    return library_fill(ctx, owner, &all, rows, count, out);
 }
 
 bool inputs_have_column(const library_inputs *inputs, const char *name)

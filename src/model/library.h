@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "formats/lab/join.h"
 #include "model/recipe.h"
+#include "spectra/quality/screen.h"
 
 /* Holds the samples with a value for some property; with --scale-on all, every spectrum given. */
 typedef struct {
@@ -27,6 +28,20 @@ typedef struct {
 
 loam_status library_load(loam_context *ctx, pool *owner, const model_recipe *recipe,
                          const library_inputs *inputs, soil_library *out);
+
+/* library_load in two halves, for a caller that wants only some of the samples in memory. */
+typedef struct {
+    soil_library outline; /* Every sample, measured or not; the spectra have no values. */
+    screened_library screened;
+} pending_library;
+
+/* The scans wait in `scratch`: `held_bytes` of them in memory, and the rest in a temporary file. */
+loam_status library_read(loam_context *ctx, pool *owner, pool *scratch, const model_recipe *recipe,
+                         const library_inputs *inputs, size_t held_bytes, pending_library *out);
+
+/* These rows of the outline, which must rise. It can be called once, with the same `owner`. */
+loam_status library_fill(loam_context *ctx, pool *owner, const pending_library *from, const size_t *rows,
+                         size_t count, soil_library *out);
 
 bool has_any_value(const soil_library *library, size_t row);
 bool has_every_value(const soil_library *library, size_t row);

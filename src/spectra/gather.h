@@ -23,6 +23,9 @@ typedef struct {
     const loam_spectra *library;
     /* What the library's files held, if known. New files that do not say are taken to hold the same. */
     loam_signal library_stored_as;
+    /* Whether a table of several scans that does not fit the grid is an error, and not skipped like a stray
+     * file: a model that lacks a part of its library is not the model that was asked for. */
+    bool needs_every_table;
     bool keeps_replicates; /* A row per scan, where ids may repeat. */
     /* For gather_batches: whether a batch comes with surveys, and whether with those and no values. */
     bool surveys, only_surveys;

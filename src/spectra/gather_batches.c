@@ -170,6 +170,10 @@ static loam_status start_file(loam_context *ctx, gridding *job, const scan_batch
     loam_status status = fit_file(ctx, job, batch);
     if (status == LOAM_ERROR_INPUT) locate_error(ctx, "%s", batch->origin);
     job->skips_file = status == LOAM_ERROR_INPUT && job->source->has_several_files;
+    if (job->skips_file && job->request->needs_every_table && batch->scans.count > 1)
+        return FAIL(ctx, status,
+                    "%s; leave this table out, or start --steps with a range that all tables have",
+                    ctx->error);
     if (job->skips_file) source_skip(ctx, job->source);
     return job->skips_file ? LOAM_OK : status;
 }

@@ -71,6 +71,13 @@ loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count)
                           .flaws = from->flaws ? from->flaws + first : NULL};
 }
 
+void spectra_drop_empty_flaws(loam_spectra *spectra)
+{
+    for (size_t row = 0; spectra->flaws && row < spectra->count; row++)
+        if (spectra->flaws[row]) return;
+    spectra->flaws = NULL;
+}
+
 const char *axis_unit_name(loam_axis_unit unit)
 {
     static const char *const names[] = {"unknown", "cm-1", "nm"};

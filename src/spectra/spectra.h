@@ -37,6 +37,9 @@ loam_spectra *spectra_pick(pool *owner, const loam_spectra *from, const size_t *
 /* A view of `count` rows from `first`. */
 loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count);
 
+/* Sets `flaws` to NULL if no row has one. */
+void spectra_drop_empty_flaws(loam_spectra *spectra);
+
 static inline double *spectrum_at(const loam_spectra *spectra, size_t row)
 {
     return spectra->picked ? spectra->picked[row] : spectra->values + row * spectra->grid.bands;

@@ -167,3 +167,66 @@ def test_real_scans_with_plain_gas_bands():
         "617262_1TP_C-1_A5": "water-vapour",
         "brukeropus_file": "co2",
     }
+
+
+def train_and_predict(folder, ids, scans, amounts, *options):
+    """Returns train's notes, and the model's predictions of other soils."""
+    lab = write_table(folder / "lab.csv", ["sample_id", "y"], zip(ids, amounts, strict=False))
+    library = write_spectra(folder / "library.csv", ids, AXIS, scans)
+    notes = loamspec(
+        "train",
+        library,
+        "--lab",
+        lab,
+        "--property",
+        "y",
+        "--method",
+        "pls",
+        "-o",
+        folder / "m.loam",
+        *options,
+    ).stderr
+    new_ids, new, _ = soils(5, seed=9)
+    return notes, loamspec(
+        "predict", folder / "m.loam", write_spectra(folder / "n.csv", new_ids, AXIS, new)
+    ).stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--steps", "snv"], ["--steps", "resample:3900:700:8"]])
+@pytest.mark.parametrize("fault", ["flat", "co2", "disagrees"])
+def test_train_leaves_out_a_bad_replicate(tmp_path, fault, options):
+    ids, values, amounts = soils(30)
+    amounts = amounts[:, 0]
+    second, third = again(values[3]), again(values[3])
+    _, wanted = train_and_predict(
+        tmp_path, [*ids, ids[3]], [*values[:3], second, *values[4:], third], amounts, *options
+    )
+    values[3] = SPOIL[fault](values[3])
+    notes, found = train_and_predict(
+        tmp_path, ids + [ids[3]] * 2, [*values, second, third], amounts, *options
+    )
+    assert f"left out scan 1 of '{ids[3]}'" in notes
+    assert found == wanted
+
+
+def test_train_leaves_out_a_sample_whose_two_scans_disagree(tmp_path):
+    ids, values, amounts = soils(30)
+    amounts = amounts[:, 0]
+    _, wanted = train_and_predict(tmp_path, ids[1:], values[1:], amounts[1:])
+    notes, found = train_and_predict(
+        tmp_path, [*ids, ids[0]], [*values, SPOIL["disagrees"](values[0])], amounts
+    )
+    assert f"with no majority: {ids[0]}" in notes
+    assert found == wanted
+
+
+def test_a_library_table_that_lacks_the_range_stops_train(tmp_path):
+    ids, values, amounts = soils(40)
+    lab = write_table(tmp_path / "lab.csv", ["sample_id", "y"], zip(ids, amounts[:, 0], strict=True))
+    whole = write_spectra(tmp_path / "whole.csv", ids[:30], AXIS, values[:30])
+    short = write_spectra(tmp_path / "short.csv", ids[30:], AXIS[:-200], values[30:, :-200])
+    options = ["--lab", lab, "--property", "y", "--steps", "resample:4000:600:16", "-o", tmp_path / "m.loam"]
+    error = loamspec("train", whole, short, *options, status=1).stderr
+    assert "short.csv" in error
+    assert "1000 is missing; leave this table out" in error
+    assert not (tmp_path / "m.loam").exists()

@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 /* A control soil may have thousands of scans: the typical one is sought among the first few. */
-enum { MOST_CANDIDATES = 16, LIBRARY_SCANS_SURVEYED = 32, FEWEST_SLOPES = 8 };
+enum { MOST_CANDIDATES = 16, FEWEST_SLOPES = 8 };
 
 /* "all" stands in the place of FAULT_NONE. */
 static const char *const fault_names[FAULT_KINDS] = {"all", "saturated",    "flat",      "inverted", "noisy",

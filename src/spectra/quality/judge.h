@@ -27,6 +27,8 @@ const char *fault_name(scan_fault fault);
 /* Adds those of --allow. */
 loam_status read_allowed_faults(loam_context *ctx, loam_options options, fault_set *allowed);
 
+enum { LIBRARY_SCANS_SURVEYED = 32 };
+
 /* The faults that are usual in a library, and so no reason to scan again. */
 loam_status add_usual_faults(loam_context *ctx, const loam_spectra *library, fault_set *allowed);
 

@@ -1,5 +1,8 @@
 #include "spectra/quality/screen.h"
 
+#include "base/statistics.h"
+#include "base/text.h"
+
 enum { MOST_NAMED = 10 };
 
 loam_table *rescan_table(loam_result *result)
@@ -75,57 +78,6 @@ loam_status screen_notes(loam_context *ctx, scan_set *set)
     return LOAM_OK;
 }
 
-/* Later faults do less harm. */
-static const judged_scan *least_faulty(const judged_scan *scans, size_t count)
-{
-    const judged_scan *best = scans;
-    for (size_t i = 1; i < count && best->fault; i++)
-        if (!scans[i].fault || scans[i].fault > best->fault) best = &scans[i];
-    return best;
-}
-
-static loam_status flaw_row(loam_context *ctx, loam_spectra *means, size_t row, const judged_scan *scan,
-                            size_t scans)
-{
-    pool *memory = &means->memory;
-    const char *reason = fault_reason(memory, scan, 0);
-    const char *subject = scan->fault == FAULT_DISAGREES ? "the sample"
-                          : scans > 1                    ? "the best scan"
-                                                         : "the scan";
-    if (!means->flaws) means->flaws = POOL_NEW(memory, const char *, means->count);
-    if (means->flaws && reason) means->flaws[row] = pool_printf(memory, "%s %s", subject, reason);
-    return memory->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
-}
-
-static loam_status average_sample(loam_context *ctx, scan_set *set, size_t sample, double *space,
-                                  loam_spectra *means, size_t row)
-{
-    size_t sound, scans = set->tally.samples[sample].scans, used = 0, bands = set->grid.bands;
-    TRY(scan_set_judge(ctx, set, sample, &sound));
-    const judged_scan *best = least_faulty(set->judged, scans);
-    double *mean = spectrum_at(means, row);
-    for (size_t i = 0; i < scans; i++) {
-        if (set->judged[i].fault != best->fault) continue;
-        TRY(scan_set_values(ctx, set, set->judged[i].number, used++ ? space : mean));
-        for (size_t b = 0; used > 1 && b < bands; b++) mean[b] += space[b];
-    }
-    for (size_t b = 0; used > 1 && b < bands; b++) mean[b] /= (double)used;
-    if (!(means->ids[row] = pool_text(&means->memory, set->tally.ids.names[sample])))
-        return OUT_OF_MEMORY(ctx);
-    return sound ? LOAM_OK : flaw_row(ctx, means, row, best, scans);
-}
-
-loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const size_t *samples, size_t count,
-                           loam_spectra **out)
-{
-    SCOPED_POOL(scratch);
-    double *space = POOL_NEW(&scratch, double, set->grid.bands);
-    if (!space || !(*out = spectra_new(owner, &set->grid, count))) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < count; row++)
-        TRY(average_sample(ctx, set, samples ? samples[row] : row, space, *out, row));
-    return LOAM_OK;
-}
-
 loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
                             const gather_request *request, loam_options options, loam_spectra **out)
 {
@@ -134,4 +86,63 @@ loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
     TRY(scan_set_read(ctx, &scratch, source, request, options, &set));
     TRY(screen_notes(ctx, set));
     return screened_means(ctx, owner, set, NULL, set->tally.ids.count, out);
+}
+
+/* Judges by first scans, since which replicates to average depends on the answer. */
+static loam_status allow_usual_faults(loam_context *ctx, scan_set *set)
+{
+    SCOPED_POOL(scratch);
+    const loam_spectra *held = set->held.scans;
+    loam_spectra *some = spectra_new(&scratch, &set->grid, min_size(held->count, LIBRARY_SCANS_SURVEYED));
+    if (!some) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < some->count; i++)
+        TRY(scan_set_values(ctx, set, set->held.numbers[i * held->count / some->count],
+                            spectrum_at(some, i)));
+    return add_usual_faults(ctx, some, &set->allowed);
+}
+
+/* Where no majority agrees, the mean would be of a soil and something else. */
+static loam_status list_usable(loam_context *ctx, scan_set *set, name_index *torn, screened_library *out)
+{
+    out->count = 0;
+    for (size_t sample = 0; sample < set->tally.ids.count; sample++) {
+        size_t scans = set->tally.samples[sample].scans, sound = 1;
+        if (scans > 1) TRY(scan_set_judge(ctx, set, sample, &sound));
+        bool is_torn = false;
+        for (size_t i = 0; !sound && i < scans; i++) is_torn |= set->judged[i].fault == FAULT_DISAGREES;
+        if (!is_torn)
+            out->samples[out->count++] = sample;
+        else if (name_index_add(torn, set->tally.ids.names[sample]) == NOT_FOUND)
+            return OUT_OF_MEMORY(ctx);
+    }
+    return LOAM_OK;
+}
+
+loam_status screen_library(loam_context *ctx, pool *owner, loam_source *source, const gather_request *request,
+                           size_t held_bytes, screened_library *out)
+{
+    SCOPED_POOL(scratch);
+    gather_request reading = *request;
+    reading.surveys = reading.needs_every_table = true;
+    TRY(scan_set_hold(ctx, owner, source, &reading, (holding){.bytes = held_bytes}, &out->scans));
+    scan_set *set = out->scans;
+    size_t total = set->tally.ids.count;
+    if (!(out->samples = POOL_NEW(owner, size_t, total))) return OUT_OF_MEMORY(ctx);
+    if (set->tally.scans > total) TRY(allow_usual_faults(ctx, set));
+    name_index torn = {.owner = &scratch};
+    TRY(list_usable(ctx, set, &torn, out));
+    bool is_usual = 4 * torn.count > total;
+    if (is_usual) {
+        set->allowed |= 1U << FAULT_DISAGREES;
+        TRY(list_usable(ctx, set, &torn, out));
+    }
+    TRY(screen_notes(ctx, set));
+    if (is_usual)
+        note(ctx,
+             "the replicates of %zu of the %zu samples disagree, so that is not held against any; see check",
+             torn.count, total);
+    else if (torn.count)
+        note(ctx, "left out %zu sample%s whose replicates disagree, with no majority: %s", torn.count,
+             plural(torn.count), text_list(&scratch, torn.names, torn.count, MOST_NAMED));
+    return LOAM_OK;
 }

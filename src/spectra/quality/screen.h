@@ -2,19 +2,24 @@
 #ifndef LOAM_SPECTRA_QUALITY_SCREEN_H
 #define LOAM_SPECTRA_QUALITY_SCREEN_H
 
-#include "spectra/quality/scan_set.h"
+#include "spectra/quality/means.h"
 
 /* Says what is averaged, what is left out and which samples share a scan. */
 loam_status screen_notes(loam_context *ctx, scan_set *set);
 
-/* The mean of each sample's sound scans. One without any gets the mean of its least faulty scans, and a flaw.
- * `samples` lists them; NULL stands for the first `count`. */
-loam_status screened_means(loam_context *ctx, pool *owner, scan_set *set, const size_t *samples, size_t count,
-                           loam_spectra **out);
-
-/* spectra_gather with the checks, for a request that has a grid. `options` may have --allow. */
+/* spectra_gather with the checks. `options` may have --allow. */
 loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
                             const gather_request *request, loam_options options, loam_spectra **out);
+
+/* A library's scans, ready for means_collect. */
+typedef struct {
+    scan_set *scans;
+    size_t *samples, count; /* All but those whose replicates disagree, with no majority. */
+} screened_library;
+
+/* Holds up to `held_bytes` in memory, at least 1. A fault that is usual in the library is allowed. */
+loam_status screen_library(loam_context *ctx, pool *owner, loam_source *source, const gather_request *request,
+                           size_t held_bytes, screened_library *out);
 
 /* The table "rescan" of a result, which has its columns even without rows. */
 loam_table *rescan_table(loam_result *result);

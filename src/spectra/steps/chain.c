@@ -161,9 +161,7 @@ static loam_status run_chain(loam_context *ctx, pool *owner, const steps *chain,
     }
     TRY(advance(ctx, &scratch, stages, chain->count, &state));
 
-    bool flawed = false;
-    for (size_t row = 0; row < state.own->count; row++) flawed |= state.own->flaws[row] != NULL;
-    if (!flawed) state.own->flaws = NULL;
+    spectra_drop_empty_flaws(state.own);
     *out = pool_adopt(owner, pool_disown(&scratch, state.own), pool_object_free);
     return *out ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }

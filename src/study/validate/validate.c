@@ -302,7 +302,7 @@ static loam_status load_test_set(loam_context *ctx, pool *owner, const validatio
     request.library = library->spectra;
     soil_library all = {
         .property_count = library->property_count, .names = library->names, .units = library->units};
-    TRY(spectra_gather(ctx, owner, inputs->source, &request, &all.spectra));
+    TRY(screened_gather(ctx, owner, inputs->source, &request, NULL, &all.spectra));
 
     lab_values joined;
     TRY(lab_join(ctx, owner, inputs->source, all.spectra,
