@@ -26,7 +26,7 @@ static loam_status time_pairs(loam_context *ctx, const char *library_path, const
     if (memory.failed) return OUT_OF_MEMORY(ctx);
 
     clock_t start = clock();
-    distance measure = {DISTANCE_MOVING_CORRELATION, 71};
+    distance measure = {.kind = DISTANCE_MOVING_CORRELATION, .size = 71};
     const points *known, *unknown;
     TRY(distance_fit(ctx, measure, &(distance_library){.spectra = library}, &learned));
     TRY(points_new(ctx, &memory, measure, &learned, library, &known));

@@ -40,7 +40,7 @@ loam_status distance_parse(loam_context *ctx, const char *text, distance *out)
     if (kind == COUNT_OF(kind_names))
         return FAIL(ctx, LOAM_ERROR_USAGE, "--distance cannot be '%s'; %s", parts[0],
                     text_advice(&scratch, parts[0], kind_names, COUNT_OF(kind_names)));
-    *out = (distance){(distance_kind)kind, 0};
+    *out = (distance){.kind = (distance_kind)kind};
     bool sized = count == 2 && text_to_count(parts[1], &out->size) && out->size > 0;
     if (out->kind == DISTANCE_MOVING_CORRELATION) {
         if (sized && out->size >= LEAST_WINDOW && out->size % 2 == 1) return LOAM_OK;
@@ -71,28 +71,36 @@ loam_status distance_fit(loam_context *ctx, distance measure, const distance_lib
 }
 
 typedef struct {
-    matrix_view from;
-    const double *mean; /* NULL for scores, which are centred already. */
-    size_t *kept;       /* The columns that are used. */
+    const loam_spectra *from;
+    const double *mean; /* [band] */
+    size_t *kept;       /* The bands that are used. */
     double *scale;
     size_t kept_count;
     points *to;
 } conversion;
 
-static void convert_point(const conversion *job, size_t row, double *out)
+static void normalise_point(double *point, size_t features)
 {
-    const double *values = job->from.values + row * job->from.row_step;
+    double squares = 0;
+    for (size_t j = 0; j < features; j++) squares += point[j * BUNDLE] * point[j * BUNDLE];
+    double shrink = squares > 0 ? 1 / sqrt(squares) : 0;
+    for (size_t j = 0; j < features; j++) point[j * BUNDLE] *= shrink;
+    /* The library's mean has no direction; a feature of its own puts it at right angles to all. */
+    point[features * BUNDLE] = squares > 0 ? 0 : 1;
+}
+
+static void convert_bundle(const conversion *job, size_t first, double *restrict out)
+{
+    const double *rows[BUNDLE];
+    for (size_t p = 0; p < BUNDLE; p++)
+        rows[p] = first + p < job->from->count ? spectrum_at(job->from, first + p) : job->mean;
     for (size_t j = 0; j < job->kept_count; j++) {
         size_t band = job->kept[j];
-        out[j * BUNDLE] = (values[band] - (job->mean ? job->mean[band] : 0)) * job->scale[j];
+        for (size_t p = 0; p < BUNDLE; p++)
+            out[j * BUNDLE + p] = (rows[p][band] - job->mean[band]) * job->scale[j];
     }
-    if (job->to->kind != DISTANCE_COSINE) return;
-    double squares = 0;
-    for (size_t j = 0; j < job->kept_count; j++) squares += out[j * BUNDLE] * out[j * BUNDLE];
-    double shrink = squares > 0 ? 1 / sqrt(squares) : 0;
-    for (size_t j = 0; j < job->kept_count; j++) out[j * BUNDLE] *= shrink;
-    /* The library's mean has no direction; a feature of its own puts it at right angles to all. */
-    out[job->kept_count * BUNDLE] = squares > 0 ? 0 : 1;
+    for (size_t p = 0; job->to->kind == DISTANCE_COSINE && p < BUNDLE; p++)
+        normalise_point(out + p, job->kept_count);
 }
 
 static loam_status convert_points(loam_context *ctx, void *shared, size_t task, size_t worker)
@@ -106,8 +114,7 @@ static loam_status convert_points(loam_context *ctx, void *shared, size_t task, 
     size_t end = min_size(to->count, (task + 1) * POINTS_PER_TASK);
     for (size_t first = task * POINTS_PER_TASK; first < end; first += BUNDLE) {
         double *bundle = to->values + bundle_offset(first, to->features);
-        for (size_t p = 0; p < BUNDLE && first + p < end; p++)
-            convert_point(job, first + p, (to->window ? spectra : bundle) + p);
+        convert_bundle(job, first, to->window ? spectra : bundle);
         if (to->window)
             KERNELS(ctx, pairs)
                 ->describe_windows(spectra, max_size(job->kept_count, to->window), to->window, bundle);
@@ -115,27 +122,30 @@ static loam_status convert_points(loam_context *ctx, void *shared, size_t task, 
     return LOAM_OK;
 }
 
-/* `sd`, where given, scales the columns and drops the constant ones. */
-static loam_status make_points(loam_context *ctx, pool *owner, distance measure, matrix_view from,
+/* `sd`, where given, scales the bands and drops the constant ones. */
+static loam_status make_points(loam_context *ctx, pool *owner, distance measure, const loam_spectra *from,
                                const double *mean, const double *sd, const points **out)
 {
     SCOPED_POOL(scratch);
+    size_t bands = from->grid.bands;
     points *to = POOL_NEW(owner, points, 1);
-    conversion job = {
-        from, mean, POOL_NEW(&scratch, size_t, from.columns), POOL_NEW(&scratch, double, from.columns),
-        0,    to};
+    conversion job = {.from = from,
+                      .mean = mean ? mean : POOL_NEW(&scratch, double, bands),
+                      .kept = POOL_NEW(&scratch, size_t, bands),
+                      .scale = POOL_NEW(&scratch, double, bands),
+                      .to = to};
     if (!to || scratch.failed) return OUT_OF_MEMORY(ctx);
-    for (size_t j = 0; j < from.columns; j++) {
+    for (size_t j = 0; j < bands; j++) {
         if (sd && !(sd[j] > 0)) continue;
-        job.scale[job.kept_count] = sd ? 1 / sd[j] : 1;
+        job.scale[job.kept_count] = sd ? 1 / sd[j] : measure.weights ? measure.weights[j] : 1;
         job.kept[job.kept_count++] = j;
     }
-    *to = (points){.kind = measure.kind, .count = from.rows, .features = job.kept_count};
+    *to = (points){.kind = measure.kind, .count = from->count, .features = job.kept_count};
     if (measure.kind == DISTANCE_COSINE) to->features++;
     if (correlates(measure.kind)) {
-        size_t bands = max_size(1, job.kept_count);
-        to->window = measure.size ? min_size(measure.size, bands) : bands;
-        to->features = window_features(bands, to->window);
+        size_t varying = max_size(1, job.kept_count);
+        to->window = measure.size ? min_size(measure.size, varying) : varying;
+        to->features = window_features(varying, to->window);
     }
     if (!(to->values = pool_alloc(owner, padded(to->count), to->features * sizeof(double))))
         return OUT_OF_MEMORY(ctx);
@@ -143,24 +153,27 @@ static loam_status make_points(loam_context *ctx, pool *owner, distance measure,
     return parallel_for(ctx, NULL, (to->count + POINTS_PER_TASK - 1) / POINTS_PER_TASK, convert_points, &job);
 }
 
-loam_status points_of_scores(loam_context *ctx, pool *owner, matrix_view scores, const points **out)
-{
-    return make_points(ctx, owner, (distance){DISTANCE_EUCLIDEAN, 0}, scores, NULL, NULL, out);
-}
-
 loam_status points_new(loam_context *ctx, pool *owner, distance measure, const shelf *learned,
                        const loam_spectra *spectra, const points **out)
 {
     SCOPED_POOL(scratch);
-    matrix_view values = matrix_of(spectra->values, spectra->count, spectra->grid.bands);
+    if (!learned) return make_points(ctx, owner, measure, spectra, NULL, NULL, out);
     if (projects(measure.kind)) {
-        TRY(projection_scores(ctx, &scratch, learned, spectra, &values));
-        return points_of_scores(ctx, owner, values, out);
+        loam_spectra scores;
+        TRY(projection_scores(ctx, &scratch, learned, spectra, &scores));
+        return make_points(ctx, owner, measure, &scores, NULL, NULL, out);
     }
     stored_matrix mean, sd = {0};
-    TRY(shelf_get(ctx, learned, "mean", 1, values.columns, &mean));
-    if (correlates(measure.kind)) TRY(shelf_get(ctx, learned, "sd", 1, values.columns, &sd));
-    return make_points(ctx, owner, measure, values, mean.values, sd.values, out);
+    TRY(shelf_get(ctx, learned, "mean", 1, spectra->grid.bands, &mean));
+    if (correlates(measure.kind)) TRY(shelf_get(ctx, learned, "sd", 1, spectra->grid.bands, &sd));
+    return make_points(ctx, owner, measure, spectra, mean.values, sd.values, out);
+}
+
+/* A mean of correlations is the inner product of the standardised windows, laid end to end. */
+double dissimilarity_length(distance_kind kind, double dissimilarity)
+{
+    if (correlates(kind)) return sqrt(dissimilarity);
+    return kind == DISTANCE_COSINE ? 2 * sin(dissimilarity / 2) : dissimilarity;
 }
 
 size_t points_count(const points *set)

@@ -17,7 +17,8 @@ typedef enum {
 
 typedef struct {
     distance_kind kind;
-    size_t size; /* The window, or the number of components; 0 where that is left to be chosen. */
+    size_t size;           /* The window, or the number of components; 0 where that is left to be chosen. */
+    const double *weights; /* For scores only (see points_new): a factor per column, or NULL. */
 } distance;
 
 /* Reads a value of --distance. */
@@ -37,12 +38,10 @@ loam_status distance_fit(loam_context *ctx, distance measure, const distance_lib
 /* Spectra in the form in which a fitted distance compares them. */
 typedef struct points points;
 
-/* The points keep nothing of `spectra`. */
+/* The points keep nothing of `spectra`. Without `learned`, the rows are scores: any numbers, to be compared
+ * by Euclidean distance. */
 loam_status points_new(loam_context *ctx, pool *owner, distance measure, const shelf *learned,
                        const loam_spectra *spectra, const points **out);
-
-/* Rows of any numbers, to be compared by Euclidean distance as they are. */
-loam_status points_of_scores(loam_context *ctx, pool *owner, matrix_view scores, const points **out);
 
 /* The dissimilarity of each of `count` points of `from`, starting at `first`, to every point of `to`:
  * `count` rows of points_stride(to) values. Runs on the calling thread; fastest for POINTS_AT_ONCE. */
@@ -57,5 +56,14 @@ size_t points_count(const points *set);
 size_t points_stride(const points *set);
 
 enum { POINTS_AT_ONCE = 16 };
+
+/* The Euclidean distance, in some space, of two spectra that are this dissimilar. */
+double dissimilarity_length(distance_kind kind, double dissimilarity);
+
+/* For scores. */
+static inline distance euclidean_distance(const double *weights)
+{
+    return (distance){DISTANCE_EUCLIDEAN, 0, weights};
+}
 
 #endif

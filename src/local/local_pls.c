@@ -30,7 +30,7 @@ struct local_search {
 loam_status local_search_new(loam_context *ctx, pool *owner, const local_design *design,
                              const local_samples *samples, local_search **out)
 {
-    size_t spike_count = design->spikes.spectra ? design->spikes.spectra->count : 0;
+    size_t spike_count = design->spikes ? design->spikes->count : 0;
     size_t from_library = design->largest - spike_count;
     size_t stretch =
         min_size(samples->spectra->count, round_up(MOST_HELD / from_library + 1, POINTS_AT_ONCE));
@@ -67,18 +67,30 @@ static size_t size_within_threshold(const local_search *search, const neighbour 
 static bool same_group(const local_design *design, size_t a, size_t b)
 {
     size_t library_size = design->library.spectra->count;
-    const size_t *groups = design->library.groups;
+    const size_t *groups = design->search.groups;
     return a == b || (groups && a < library_size && b < library_size && groups[a] == groups[b]);
 }
 
-static void add_member(const local_search *search, size_t member, size_t position, workspace *work)
+/* `rank` is the member's place in the sample's list, and so in `listed`, unless it is a spike. */
+static void add_member(const local_search *search, const loam_spectra *listed, size_t member, size_t rank,
+                       size_t position, workspace *work)
 {
-    size_t library_size = search->design->library.spectra->count;
-    const local_samples *set = member < library_size ? &search->design->library : &search->design->spikes;
-    size_t row = member < library_size ? member : member - library_size;
-    work->rows[position] = spectrum_at(set->spectra, row);
+    const local_design *design = search->design;
+    size_t library_size = design->library.spectra->count;
+    bool is_spike = member >= library_size;
+    size_t row = is_spike ? member - library_size : member;
+    const double *const *responses = is_spike ? design->spike_responses : design->responses;
+    work->rows[position] = is_spike ? spectrum_at(design->spikes, row) : spectrum_at(listed, rank);
     for (size_t r = 0; r < search->sweep->response_count; r++)
-        work->responses[r][position] = set->responses[search->sweep->responses[r]][row];
+        work->responses[r][position] = responses[search->sweep->responses[r]][row];
+}
+
+static loam_status listed_spectra(loam_context *ctx, pool *owner, const local_design *design,
+                                  const neighbour *list, size_t count, const loam_spectra **out)
+{
+    size_t *rows = POOL_NEW(owner, size_t, count);
+    for (size_t i = 0; rows && i < count; i++) rows[i] = list[i].row;
+    return rows ? lazy_rows(ctx, owner, &design->library, rows, count, out) : OUT_OF_MEMORY(ctx);
 }
 
 static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, size_t worker)
@@ -105,11 +117,14 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
     size_t *kept = POOL_NEW(&scratch, size_t, sweep->size_count), count = 0, empty = 0;
     if (!kept) return OUT_OF_MEMORY(ctx);
     size_t found =
-        search->spike_count +
-        (search->samples->groups ? neighbours_found(list, search->from_library) : search->from_library);
+        search->spike_count + (search->samples->search.groups ? neighbours_found(list, search->from_library)
+                                                              : search->from_library);
+    const loam_spectra *listed;
+    TRY(listed_spectra(ctx, &scratch, design, list, sizes[sweep->size_count - 1] - search->spike_count,
+                       &listed));
     const double *query = spectrum_at(search->samples->spectra, sample);
     if (sweep->validate) {
-        add_member(search, nearest.row, 0, work);
+        add_member(search, listed, nearest.row, 0, 0, work);
         query = work->rows[0];
     }
     for (size_t s = 0, position = 0; s < sweep->size_count; s++) {
@@ -117,7 +132,7 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
             size_t member = position < search->spike_count ? library_size + position
                                                            : list[position - search->spike_count].row;
             if (position < found && (!sweep->validate || !same_group(design, member, nearest.row)))
-                add_member(search, member, count++, work);
+                add_member(search, listed, member, position - search->spike_count, count++, work);
         }
         kept[s] = count;
         empty += count == 0;
@@ -126,7 +141,7 @@ static loam_status fit_sample(loam_context *ctx, void *shared, size_t index, siz
     double *out = sweep->predictions + sample * sweep->size_count * sweep->response_count;
     for (size_t i = 0; i < empty * sweep->response_count; i++) *out++ = NAN;
     if (empty == sweep->size_count) return LOAM_OK;
-    pls_problem problem = {.bands = design->library.spectra->grid.bands,
+    pls_problem problem = {.bands = listed->grid.bands,
                            .rows = work->rows,
                            .sizes = kept + empty,
                            .size_count = sweep->size_count - empty,
@@ -144,14 +159,15 @@ bool local_search_holds_all(const local_search *search)
 static loam_status find_neighbours(loam_context *ctx, local_search *search)
 {
     const local_design *design = search->design;
-    const points *samples = search->samples->points;
-    size_t skipped = search->own.first, first = search->first + skipped, count = search->own.end - skipped;
-    TRY(neighbours_apart(ctx, samples, first, count, design->library.points,
-                         (neighbour_groups){search->samples->groups, design->library.groups},
-                         search->from_library, search->held + skipped * search->from_library));
+    size_t skipped = search->own.first, first = search->first + skipped;
+    search_samples all = search->samples->search;
+    loam_spectra own = spectra_slice(all.rows, first, search->own.end - skipped);
+    TRY(search_nearest(ctx, &design->search, (search_samples){&own, all.groups ? all.groups + first : NULL},
+                       search->from_library, search->held + skipped * search->from_library));
     if (!search->spike_count) return LOAM_OK;
-    return neighbours_find(ctx, samples, first, count, design->spikes.points, 1,
-                           search->near_spike + skipped);
+    search_library spikes = {
+        .rows.spectra = design->spikes, .measure = design->search.measure, .learned = design->search.learned};
+    return search_nearest(ctx, &spikes, (search_samples){&own, NULL}, 1, search->near_spike + skipped);
 }
 
 /* Gives every member of a crew the results of the whole stretch. */

@@ -2,33 +2,32 @@
 #ifndef LOAM_LOCAL_LOCAL_PLS_H
 #define LOAM_LOCAL_LOCAL_PLS_H
 
-#include "local/neighbours.h"
+#include "local/search.h"
 #include "local/weighted_pls.h"
-
-/* Treated spectra with a value of every response, on the scale that is modelled. */
-typedef struct {
-    const loam_spectra *spectra;
-    const points *points;
-    const double *const *responses; /* [response][row] */
-    const size_t *groups;           /* NULL makes each sample its own. */
-} local_samples;
 
 /* The members of a neighbourhood are numbered through the library and then the spikes. */
 typedef struct {
     weighted_settings fit;
+    lazy_spectra library;
+    search_library search;      /* The same rows, or their scores. Without groups each is its own. */
+    const loam_spectra *spikes; /* Treated, and forced into every neighbourhood; NULL if there are none. */
     size_t response_count;
-    local_samples library;
-    local_samples spikes; /* Forced into every neighbourhood; `spectra` is NULL if there are none. */
-    size_t largest;       /* The largest neighbourhood, spikes included. */
+    const double *const *responses, *const *spike_responses; /* [response][row], on the modelled scale. */
+    size_t largest;                                          /* The largest neighbourhood, spikes included. */
     /* If positive: a neighbourhood has the samples this near, but from `least` to `largest` of them. */
     double threshold;
     size_t least;
 } local_design;
 
+typedef struct {
+    const loam_spectra *spectra; /* Treated. */
+    search_samples search;       /* The same, or their scores. */
+} local_samples;
+
 /* New samples with their neighbours, found once for a stretch of them and kept if one stretch is all. */
 typedef struct local_search local_search;
 
-/* `design` and `samples` are borrowed; the latter needs no responses. Samples with groups are held out: each
+/* `design` and `samples` are borrowed. Samples with groups are held out: each
  * is predicted without the library's rows of its group. */
 loam_status local_search_new(loam_context *ctx, pool *owner, const local_design *design,
                              const local_samples *samples, local_search **out);

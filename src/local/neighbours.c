@@ -1,12 +1,10 @@
 #include "local/neighbours.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "base/parallel.h"
 #include "base/statistics.h"
+#include <math.h>
+#include <stdbool.h>
 
-enum { SHORT_RUN = 12 };
+enum { SHORT_RUN = 12, SKIPPED_AT_ONCE = 8 };
 
 static inline bool nearer(neighbour a, neighbour b)
 {
@@ -60,91 +58,50 @@ static void sort_part(neighbour *items, size_t count, size_t from, size_t to)
         for (size_t j = i; j > 0 && nearer(items[j], items[j - 1]); j--) swap(items + j, items + j - 1);
 }
 
+void neighbours_sort(neighbour *items, size_t count, size_t wanted)
+{
+    sort_part(items, count, 0, wanted);
+}
+
+shortlist shortlist_start(neighbour *items, size_t wanted)
+{
+    return (shortlist){items, wanted, 0, NAN};
+}
+
+static inline bool none_below(const double *values, double bar)
+{
+    double least = values[0];
+    for (size_t i = 1; i < SKIPPED_AT_ONCE; i++) least = values[i] < least ? values[i] : least;
+    return least >= bar;
+}
+
+/* Whenever the list is full, half is dropped, and the furthest that stays bars the way to later ones. */
+void shortlist_offer(shortlist *list, const double *dissimilarities, size_t first_row, size_t count)
+{
+    shortlist own = *list;
+    for (size_t first = 0; first < count; first += SKIPPED_AT_ONCE) {
+        if (first + SKIPPED_AT_ONCE <= count && none_below(dissimilarities + first, own.bar)) continue;
+        for (size_t i = first; i < min_size(count, first + SKIPPED_AT_ONCE); i++) {
+            own.items[own.held] = (neighbour){dissimilarities[i], first_row + i};
+            own.held += !(dissimilarities[i] >= own.bar);
+            if (own.held < 2 * own.wanted) continue;
+            sort_part(own.items, own.held, own.wanted - 1, own.wanted);
+            own.held = own.wanted;
+            own.bar = own.items[own.wanted - 1].dissimilarity;
+        }
+    }
+    *list = own;
+}
+
 void neighbours_select(const double *dissimilarities, size_t count, size_t wanted, neighbour *out)
 {
-    /* Whenever the list is full, half is dropped, and the furthest that stays bars the way to later ones. */
-    size_t held = 0;
-    double bar = NAN;
-    for (size_t row = 0; row < count; row++) {
-        out[held] = (neighbour){dissimilarities[row], row};
-        held += !(dissimilarities[row] >= bar);
-        if (held < 2 * wanted) continue;
-        sort_part(out, held, wanted - 1, wanted);
-        held = wanted;
-        bar = out[wanted - 1].dissimilarity;
-    }
-    sort_part(out, held, 0, wanted);
-}
-
-typedef struct {
-    const points *from, *to;
-    size_t first, count, wanted;
-    bool within;
-    neighbour_groups groups;
-    double *dissimilarities; /* Per worker, as is the next. */
-    neighbour *lists, *out;
-} search;
-
-static loam_status search_block(loam_context *ctx, void *shared, size_t block, size_t worker)
-{
-    const search *job = shared;
-    size_t stride = points_stride(job->to), rows = points_count(job->to), start = block * POINTS_AT_ONCE;
-    size_t count = min_size(POINTS_AT_ONCE, job->count - start);
-    double *found = job->dissimilarities + worker * POINTS_AT_ONCE * stride;
-    neighbour *list = job->lists + worker * 2 * job->wanted;
-    TRY(points_compare(ctx, job->from, job->first + start, count, job->to, found));
-    for (size_t i = start; i < start + count; i++, found += stride) {
-        if (job->within) found[i] = INFINITY;
-        for (size_t row = 0; job->groups.from && row < rows; row++)
-            if (job->groups.to[row] == job->groups.from[job->first + i]) found[row] = INFINITY;
-        neighbours_select(found, rows, job->wanted, list);
-        memcpy(job->out + i * job->wanted, list, job->wanted * sizeof *list);
-    }
-    return LOAM_OK;
-}
-
-static loam_status run_search(loam_context *ctx, search job)
-{
-    SCOPED_POOL(scratch);
-    size_t blocks = (job.count + POINTS_AT_ONCE - 1) / POINTS_AT_ONCE,
-           workers = parallel_workers(ctx, blocks);
-    job.dissimilarities = POOL_MATRIX(&scratch, double, (workers * POINTS_AT_ONCE), points_stride(job.to));
-    job.lists = POOL_NEW(&scratch, neighbour, workers * 2 * job.wanted);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    return parallel_for(ctx, "Finding neighbours", blocks, search_block, &job);
-}
-
-loam_status neighbours_find(loam_context *ctx, const points *from, size_t first, size_t count,
-                            const points *to, size_t wanted, neighbour *out)
-{
-    return neighbours_apart(ctx, from, first, count, to, (neighbour_groups){0}, wanted, out);
-}
-
-loam_status neighbours_apart(loam_context *ctx, const points *from, size_t first, size_t count,
-                             const points *to, neighbour_groups groups, size_t wanted, neighbour *out)
-{
-    return run_search(ctx, (search){.from = from,
-                                    .to = to,
-                                    .first = first,
-                                    .count = count,
-                                    .wanted = wanted,
-                                    .groups = groups,
-                                    .out = out});
+    shortlist list = shortlist_start(out, wanted);
+    shortlist_offer(&list, dissimilarities, 0, count);
+    neighbours_sort(out, list.held, wanted);
 }
 
 size_t neighbours_found(const neighbour *list, size_t wanted)
 {
     while (wanted > 0 && isinf(list[wanted - 1].dissimilarity)) wanted--;
     return wanted;
-}
-
-loam_status neighbours_within(loam_context *ctx, const points *set, const size_t *groups, neighbour *out)
-{
-    return run_search(ctx, (search){.from = set,
-                                    .to = set,
-                                    .count = points_count(set),
-                                    .wanted = 1,
-                                    .within = true,
-                                    .groups = {groups, groups},
-                                    .out = out});
 }

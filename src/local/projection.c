@@ -16,7 +16,7 @@ typedef struct {
 } projection;
 
 static loam_status project(loam_context *ctx, pool *owner, projection onto, const loam_spectra *spectra,
-                           matrix_view *out)
+                           loam_spectra *out)
 {
     SCOPED_POOL(scratch);
     size_t bands = spectra->grid.bands;
@@ -32,7 +32,7 @@ static loam_status project(loam_context *ctx, pool *owner, projection onto, cons
                             transposed(matrix_of(onto.directions, onto.count, bands)),
                             scores + first * onto.count));
     }
-    *out = matrix_of(scores, spectra->count, onto.count);
+    *out = spectra_of(scores, spectra->count, onto.count);
     return LOAM_OK;
 }
 
@@ -93,19 +93,19 @@ static loam_status try_every_count(loam_context *ctx, void *shared, size_t index
 static loam_status choose_count(loam_context *ctx, const distance_library *library, projection *chosen)
 {
     SCOPED_POOL(scratch);
-    matrix_view scores;
+    loam_spectra scores;
     TRY(project(ctx, &scratch, *chosen, library->spectra, &scores));
-    size_t asked = min_size(scores.rows, MOST_ASKED), components = scores.columns;
-    double *by_component = POOL_MATRIX(&scratch, double, scores.rows, components);
+    size_t asked = min_size(scores.count, MOST_ASKED), components = scores.grid.bands;
+    double *by_component = POOL_MATRIX(&scratch, double, scores.count, components);
     search job = {library,
                   components,
                   asked,
                   by_component,
-                  POOL_NEW(&scratch, double, parallel_workers(ctx, asked) * scores.rows),
+                  POOL_NEW(&scratch, double, parallel_workers(ctx, asked) * scores.count),
                   POOL_MATRIX(&scratch, double, asked, components)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    for (size_t i = 0; i < scores.rows * components; i++)
-        by_component[i % components * scores.rows + i / components] = scores.values[i];
+    for (size_t i = 0; i < scores.count * components; i++)
+        by_component[i % components * scores.count + i / components] = scores.values[i];
     TRY(parallel_for(ctx, "Choosing components", asked, try_every_count, &job));
 
     double least = INFINITY;
@@ -142,7 +142,7 @@ loam_status projection_fit(loam_context *ctx, distance measure, const distance_l
 }
 
 loam_status projection_scores(loam_context *ctx, pool *owner, const shelf *learned,
-                              const loam_spectra *spectra, matrix_view *out)
+                              const loam_spectra *spectra, loam_spectra *out)
 {
     stored_matrix centre, directions;
     TRY(shelf_get(ctx, learned, "mean", 1, spectra->grid.bands, &centre));

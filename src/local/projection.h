@@ -9,6 +9,6 @@ loam_status projection_fit(loam_context *ctx, distance measure, const distance_l
                            const shelf *learned);
 
 loam_status projection_scores(loam_context *ctx, pool *owner, const shelf *learned,
-                              const loam_spectra *spectra, matrix_view *out);
+                              const loam_spectra *spectra, loam_spectra *out);
 
 #endif

@@ -1,7 +1,5 @@
 #include "model/learner.h"
 
-#include "spectra/steps.h"
-
 enum { FLAWS_NAMED = 5 };
 
 void training_note_flaws(loam_context *ctx, const loam_spectra *treated)
@@ -14,15 +12,26 @@ void training_note_flaws(loam_context *ctx, const loam_spectra *treated)
         note(ctx, "the steps distrust %zu more library samples; all are kept", count - FLAWS_NAMED);
 }
 
+shelf training_steps_shelf(const training_set *data)
+{
+    return shelf_within(&data->learned, "steps");
+}
+
+loam_status training_library(loam_context *ctx, pool *owner, const training_set *data, lazy_spectra *out)
+{
+    *out = (lazy_spectra){.spectra = data->spectra, .learned = training_steps_shelf(data)};
+    return steps_parse(ctx, owner, option_text(data->recipe->options, "steps"), &out->pending);
+}
+
 loam_status training_fit_steps(loam_context *ctx, pool *owner, const training_set *data, loam_spectra **out)
 {
     SCOPED_POOL(scratch);
-    const steps *chain;
-    shelf learned = shelf_within(&data->learned, "steps");
+    lazy_spectra library;
     bool same = data->scale_on == data->spectra;
-    TRY(steps_parse(ctx, &scratch, option_text(data->recipe->options, "steps"), &chain));
-    TRY(steps_fit(ctx, same ? owner : &scratch, chain, &learned, data->scale_on, out));
-    if (!same) TRY(steps_apply(ctx, owner, chain, &learned, data->spectra, out));
+    TRY(training_library(ctx, &scratch, data, &library));
+    TRY(steps_fit(ctx, same ? owner : &scratch, library.pending, &library.learned, data->scale_on, out));
+    pool_free(&scratch);
+    if (!same) TRY(training_apply_steps(ctx, owner, data, data->spectra, out));
     training_note_flaws(ctx, *out);
     return LOAM_OK;
 }
@@ -31,10 +40,9 @@ loam_status training_apply_steps(loam_context *ctx, pool *owner, const training_
                                  const loam_spectra *spectra, loam_spectra **out)
 {
     SCOPED_POOL(scratch);
-    const steps *chain;
-    shelf learned = shelf_within(&data->learned, "steps");
-    TRY(steps_parse(ctx, &scratch, option_text(data->recipe->options, "steps"), &chain));
-    return steps_apply(ctx, owner, chain, &learned, spectra, out);
+    lazy_spectra library;
+    TRY(training_library(ctx, &scratch, data, &library));
+    return steps_apply(ctx, owner, library.pending, &library.learned, spectra, out);
 }
 
 const double **training_modelled(pool *owner, const training_set *data)

@@ -14,6 +14,7 @@
 #include "model/property.h"
 #include "model/recipe.h"
 #include "model/trust/held_out.h"
+#include "spectra/lazy.h"
 
 /* It outlives whatever `open` builds. */
 typedef struct {
@@ -28,8 +29,7 @@ typedef struct {
     const size_t *groups;  /* [row], below `group_count`. Without --group each sample has its own. */
     size_t group_count;
     shelf learned, common; /* The part's own, and that of all parts. */
-    /* Only while training: for `fit`, or the `open` that follows it, to fill. It is what intervals come from.
-     */
+    /* Only while training, for `fit` to fill. It is what intervals come from. */
     const held_samples *held;
 } training_set;
 
@@ -109,6 +109,10 @@ loam_status read_level(loam_context *ctx, loam_options recipe, loam_options pred
 loam_status training_fit_steps(loam_context *ctx, pool *owner, const training_set *data, loam_spectra **out);
 loam_status training_apply_steps(loam_context *ctx, pool *owner, const training_set *data,
                                  const loam_spectra *spectra, loam_spectra **out);
+
+/* The part's spectra with those steps pending, and where the steps keep what they learn. */
+loam_status training_library(loam_context *ctx, pool *owner, const training_set *data, lazy_spectra *out);
+shelf training_steps_shelf(const training_set *data);
 
 /* Tells the user of the library spectra that a step distrusts. */
 void training_note_flaws(loam_context *ctx, const loam_spectra *treated);

@@ -65,22 +65,11 @@ static loam_status collect_rows(loam_context *ctx, loam_model *model, size_t num
     return data->groups ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
-static loam_status open_part(loam_context *ctx, loam_model *model, model_part *part)
-{
-    const learner *method = model->recipe.method;
-    return method->open ? method->open(ctx, &model->memory, &part->data, &part->state) : LOAM_OK;
-}
-
-static loam_status learn_part(loam_context *ctx, loam_model *model, model_part *part)
+static loam_status learn_part(loam_context *ctx, training_set data)
 {
     SCOPED_POOL(scratch);
-    training_set data = part->data;
     TRY(calibration_start(ctx, &scratch, &data, &data.held));
-    TRY(model->recipe.method->fit(ctx, &data));
-    part->data.held = data.held;
-    loam_status status = open_part(ctx, model, part);
-    part->data.held = NULL;
-    TRY(status);
+    TRY(data.recipe->method->fit(ctx, &data));
     return calibration_finish(ctx, &data);
 }
 
@@ -101,7 +90,9 @@ static loam_status build_parts(loam_context *ctx, loam_model *model, bool is_new
                                     property));
             properties[p] = *property;
         }
-        TRY(is_new ? learn_part(ctx, model, part) : open_part(ctx, model, part));
+        if (is_new) TRY(learn_part(ctx, part->data));
+        const learner *method = model->recipe.method;
+        if (method->open) TRY(method->open(ctx, &model->memory, data, &part->state));
     }
     return LOAM_OK;
 }

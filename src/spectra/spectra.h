@@ -40,6 +40,12 @@ loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count)
 /* Sets `flaws` to NULL if no row has one. */
 void spectra_drop_empty_flaws(loam_spectra *spectra);
 
+/* A view of any rows of numbers, such as scores, for what compares spectra. It has no axis and no ids. */
+static inline loam_spectra spectra_of(double *values, size_t count, size_t columns)
+{
+    return (loam_spectra){.grid.bands = columns, .count = count, .values = values};
+}
+
 static inline double *spectrum_at(const loam_spectra *spectra, size_t row)
 {
     return spectra->picked ? spectra->picked[row] : spectra->values + row * spectra->grid.bands;

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/statistics.h"
 #include "kernels/splits.h"
 
 /* In a round, each of FOLDS trees leaves out another part of the groups. */
@@ -109,7 +110,7 @@ static double descend(const node *at, const double *row)
 
 typedef struct {
     const forest_problem *problem;
-    matrix_view x;        /* Widened to at least SPLITS_AT_ONCE columns. */
+    loam_spectra x;       /* Widened to at least SPLITS_AT_ONCE columns. */
     unsigned char *folds; /* [round][group] */
     size_t room;          /* For a tree's rows; twice this for its nodes. */
     node *nodes;
@@ -126,22 +127,22 @@ static loam_status grow_tree(loam_context *ctx, void *shared, size_t index, size
     (void)worker;
     planting *job = shared;
     SCOPED_POOL(scratch);
-    size_t block_count = padded(job->x.columns) / SPLITS_AT_ONCE, count = 0;
+    size_t block_count = padded(job->x.grid.bands) / SPLITS_AT_ONCE, count = 0;
     grower tree = {.kernels = KERNELS(ctx, splits),
                    .random = random_start(job->problem->seed, ROUNDS + index),
-                   .features = job->x.columns,
+                   .features = job->x.grid.bands,
                    .block_count = block_count,
                    .blocks = POOL_NEW(&scratch, size_t, block_count),
                    .rows = POOL_NEW(&scratch, const double *, job->room),
                    .responses = POOL_NEW(&scratch, double, job->room),
                    .nodes = job->nodes + index * 2 * job->room};
-    size_t *order = POOL_NEW(&scratch, size_t, job->x.rows);
+    size_t *order = POOL_NEW(&scratch, size_t, job->x.count);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     random_order(&tree.random, tree.blocks, block_count);
-    random_order(&tree.random, order, job->x.rows);
-    for (size_t i = 0; i < job->x.rows && count < job->room; i++) {
+    random_order(&tree.random, order, job->x.count);
+    for (size_t i = 0; i < job->x.count && count < job->room; i++) {
         if (fold_of(job, index / FOLDS, order[i]) == index % FOLDS) continue;
-        tree.rows[count] = job->x.values + order[i] * job->x.row_step;
+        tree.rows[count] = spectrum_at(&job->x, order[i]);
         tree.responses[count++] = job->problem->response[order[i]];
     }
     grow(&tree, 0, count, 0);
@@ -152,16 +153,16 @@ static loam_status grow_tree(loam_context *ctx, void *shared, size_t index, size
 static loam_status prepare_planting(loam_context *ctx, pool *owner, const forest_problem *problem,
                                     planting *job)
 {
-    matrix_view x = problem->x;
+    loam_spectra x = *problem->x;
     size_t groups = problem->group_count, *order = POOL_NEW(owner, size_t, groups);
-    *job = (planting){.problem = problem, .x = x, .room = min_size(x.rows, MOST_ROWS)};
+    *job = (planting){.problem = problem, .x = x, .room = min_size(x.count, MOST_ROWS)};
     job->folds = POOL_MATRIX(owner, unsigned char, ROUNDS, groups);
     job->nodes = POOL_NEW(owner, node, 2 * job->room * TREES);
-    double *wide = x.columns < SPLITS_AT_ONCE ? POOL_MATRIX(owner, double, x.rows, SPLITS_AT_ONCE) : NULL;
+    double *wide = x.grid.bands < SPLITS_AT_ONCE ? POOL_MATRIX(owner, double, x.count, SPLITS_AT_ONCE) : NULL;
     if (owner->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; wide && row < x.rows; row++)
-        memcpy(wide + row * SPLITS_AT_ONCE, x.values + row * x.row_step, x.columns * sizeof *wide);
-    if (wide) job->x = matrix_of(wide, x.rows, SPLITS_AT_ONCE);
+    for (size_t row = 0; wide && row < x.count; row++)
+        memcpy(wide + row * SPLITS_AT_ONCE, spectrum_at(&x, row), x.grid.bands * sizeof *wide);
+    if (wide) job->x = spectra_of(wide, x.count, SPLITS_AT_ONCE);
     for (size_t round = 0; round < ROUNDS; round++) {
         random_stream random = random_start(problem->seed, round);
         random_order(&random, order, groups);
@@ -182,7 +183,7 @@ loam_status forest_grow(loam_context *ctx, const forest_problem *problem, const 
         double sum = 0;
         for (size_t round = 0; round < ROUNDS; round++)
             sum += descend(job.nodes + (round * FOLDS + fold_of(&job, round, row)) * 2 * job.room,
-                           job.x.values + row * job.x.row_step);
+                           spectrum_at(&job.x, row));
         held_out[i] = sum / ROUNDS;
     }
     double roots[TREES];
@@ -197,7 +198,7 @@ loam_status forest_grow(loam_context *ctx, const forest_problem *problem, const 
 
 typedef struct {
     stored_matrix roots, nodes;
-    matrix_view x;
+    loam_spectra x;
     double *out;
 } walk;
 
@@ -205,7 +206,7 @@ typedef struct {
 static bool is_sound(const walk *job)
 {
     const node *nodes = (const node *)job->nodes.values;
-    int64_t count = (int64_t)job->nodes.rows, features = (int64_t)job->x.columns;
+    int64_t count = (int64_t)job->nodes.rows, features = (int64_t)job->x.grid.bands;
     bool sound = job->roots.columns > 0;
     for (size_t t = 0; t < job->roots.columns; t++)
         sound &= job->roots.values[t] >= 0 && job->roots.values[t] < (double)count;
@@ -224,21 +225,21 @@ static loam_status walk_rows(loam_context *ctx, void *shared, size_t index, size
     (void)ctx;
     (void)worker;
     const walk *job = shared;
-    size_t first = index * ROWS_PER_TASK, end = min_size(job->x.rows, first + ROWS_PER_TASK);
+    size_t first = index * ROWS_PER_TASK, end = min_size(job->x.count, first + ROWS_PER_TASK);
     memset(job->out + first, 0, (end - first) * sizeof *job->out);
     for (size_t t = 0; t < job->roots.columns; t++)
         for (size_t row = first; row < end; row++)
             job->out[row] += descend((const node *)job->nodes.values + (size_t)job->roots.values[t],
-                                     job->x.values + row * job->x.row_step);
+                                     spectrum_at(&job->x, row));
     for (size_t row = first; row < end; row++) job->out[row] /= (double)job->roots.columns;
     return LOAM_OK;
 }
 
-loam_status forest_predict(loam_context *ctx, const shelf *learned, matrix_view x, double *out)
+loam_status forest_predict(loam_context *ctx, const shelf *learned, const loam_spectra *x, double *out)
 {
-    walk job = {.x = x, .out = out};
+    walk job = {.x = *x, .out = out};
     TRY(shelf_get(ctx, learned, "roots", 1, ANY_SIZE, &job.roots));
     TRY(shelf_get(ctx, learned, "nodes", ANY_SIZE, NODE_SIZE, &job.nodes));
     if (!is_sound(&job)) return FAIL(ctx, LOAM_ERROR_INPUT, "the model is damaged: a tree leads nowhere");
-    return parallel_for(ctx, NULL, (x.rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK, walk_rows, &job);
+    return parallel_for(ctx, NULL, (x->count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, walk_rows, &job);
 }

@@ -4,10 +4,10 @@
 #define LOAM_TREES_FOREST_H
 
 #include "base/store.h"
-#include "linear/matrix.h"
+#include "spectra/spectra.h"
 
 typedef struct {
-    matrix_view x; /* With contiguous rows. */
+    const loam_spectra *x;
     const double *response;
     const size_t *groups; /* [row], below `group_count`, which is at least 2. */
     size_t group_count, seed;
@@ -20,6 +20,6 @@ typedef struct {
 loam_status forest_grow(loam_context *ctx, const forest_problem *problem, const shelf *learned,
                         double *held_out);
 
-loam_status forest_predict(loam_context *ctx, const shelf *learned, matrix_view x, double *out);
+loam_status forest_predict(loam_context *ctx, const shelf *learned, const loam_spectra *x, double *out);
 
 #endif

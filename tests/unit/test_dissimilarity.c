@@ -1,5 +1,6 @@
 /* Dissimilarities and neighbours against their definitions. */
 #include "base/statistics.h"
+#include "local/dissimilarity.h"
 #include "local/neighbours.h"
 #include "support.h"
 
@@ -119,26 +120,13 @@ TEST(selection_is_a_stable_sort)
     }
 }
 
-TEST(the_nearest_other_point_is_outside_the_group)
-{
-    TEST_CONTEXT(ctx);
-    SCOPED_POOL(memory);
-    const points *line;
-    neighbour found[4];
-    assert_ok(ctx, points_of_scores(ctx, &memory, matrix_of((double[]){0, 1, 3, 7}, 4, 1), &line));
-    assert_ok(ctx, neighbours_within(ctx, line, NULL, found));
-    assert_true(found[0].row == 1 && found[1].row == 0 && found[2].row == 1 && found[3].dissimilarity == 4);
-    assert_ok(ctx, neighbours_within(ctx, line, (size_t[]){0, 0, 1, 1}, found));
-    assert_true(found[0].row == 2 && found[1].row == 2 && found[2].row == 1 && found[3].dissimilarity == 6);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(distances_match_their_definitions_alone_and_in_a_batch),
         cmocka_unit_test(wrong_distances_are_refused),
         cmocka_unit_test(selection_is_a_stable_sort),
-        cmocka_unit_test(the_nearest_other_point_is_outside_the_group),
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

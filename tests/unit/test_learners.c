@@ -4,7 +4,6 @@
 #include "kernels/contrast.h"
 #include "kernels/splits.h"
 #include "linear/gaussian_process.h"
-#include "local/neighbours.h"
 #include "model/trust/error_size.h"
 #include "trees/forest.h"
 
@@ -161,7 +160,7 @@ TEST(contrast_matches_plain_windows)
 enum { TREE_ROWS = 200 };
 
 /* The response is a step in the last feature, plus a large offset for group 0 that a marker gives away. */
-static shelf grow_forest(loam_context *ctx, pool *memory, size_t features, matrix_view *x, double *held)
+static shelf grow_forest(loam_context *ctx, pool *memory, size_t features, loam_spectra *x, double *held)
 {
     random_stream random = random_start(4, 0);
     double *values = random_values(memory, &random, TREE_ROWS * features), y[TREE_ROWS];
@@ -173,9 +172,8 @@ static shelf grow_forest(loam_context *ctx, pool *memory, size_t features, matri
         y[i] = (values[(i + 1) * features - 1] > 0) + (groups[i] == 0 ? 5 : 0);
     }
     shelf learned = {.store = store_new(memory)};
-    *x = matrix_of(values, TREE_ROWS, features);
-    assert_ok(ctx,
-              forest_grow(ctx, &(forest_problem){*x, y, groups, 10, 1, rows, TREE_ROWS}, &learned, held));
+    *x = spectra_of(values, TREE_ROWS, features);
+    assert_ok(ctx, forest_grow(ctx, &(forest_problem){x, y, groups, 10, 1, rows, TREE_ROWS}, &learned, held));
     return learned;
 }
 
@@ -184,11 +182,11 @@ TEST(trees_learn_a_step_and_never_see_the_group_that_they_predict)
     TEST_CONTEXT(ctx);
     for (size_t features = 3; features < 15; features += 8) {
         SCOPED_POOL(memory);
-        matrix_view x;
+        loam_spectra x;
         double held[TREE_ROWS], fitted[TREE_ROWS], again[TREE_ROWS], error = 0;
         ctx->threads = 2;
         shelf learned = grow_forest(ctx, &memory, features, &x, held);
-        assert_ok(ctx, forest_predict(ctx, &learned, x, fitted));
+        assert_ok(ctx, forest_predict(ctx, &learned, &x, fitted));
         for (size_t i = 0; i < TREE_ROWS; i++) {
             error += fabs(held[i] - (x.values[(i + 1) * features - 1] > 0)) / TREE_ROWS;
             if (i % 10 == 0) assert_true(held[i] <= 1 && fitted[i] > 3);
@@ -206,7 +204,7 @@ TEST(a_damaged_tree_is_refused)
 {
     TEST_CONTEXT(ctx);
     SCOPED_POOL(memory);
-    matrix_view x;
+    loam_spectra x;
     double out[TREE_ROWS];
     shelf learned = grow_forest(ctx, &memory, 9, &x, out);
     stored_matrix nodes;
@@ -214,24 +212,8 @@ TEST(a_damaged_tree_is_refused)
     const double links[] = {-1, 0.5, 3, 0x1p33 + 9, 0x1p52, 1e300};
     for (size_t i = 0; i < COUNT_OF(links); i++) {
         nodes.values[1] = links[i];
-        assert_fails(ctx, forest_predict(ctx, &learned, x, out), LOAM_ERROR_INPUT, "damaged");
+        assert_fails(ctx, forest_predict(ctx, &learned, &x, out), LOAM_ERROR_INPUT, "damaged");
     }
-}
-
-TEST(neighbours_come_from_other_groups_only)
-{
-    TEST_CONTEXT(ctx);
-    SCOPED_POOL(memory);
-    const double at[] = {0, 1, 2, 3, 10};
-    const size_t groups[] = {0, 0, 1, 0, 2};
-    const points *set;
-    neighbour lists[2][3];
-    assert_ok(ctx, points_of_scores(ctx, &memory, matrix_of(at, 5, 1), &set));
-    assert_ok(ctx, neighbours_apart(ctx, set, 1, 2, set, (neighbour_groups){groups, groups}, 3, *lists));
-    assert_int_equal(neighbours_found(lists[0], 3), 2);
-    assert_true(lists[0][0].row == 2 && lists[0][1].row == 4);
-    assert_int_equal(neighbours_found(lists[1], 3), 3);
-    assert_true(lists[1][0].row == 1 && lists[1][1].row == 3 && lists[1][2].row == 0);
 }
 
 TEST(the_model_of_errors_finds_their_trend_despite_a_wrong_value)
@@ -265,7 +247,7 @@ int main(void)
         cmocka_unit_test(contrast_matches_plain_windows),
         cmocka_unit_test(trees_learn_a_step_and_never_see_the_group_that_they_predict),
         cmocka_unit_test(a_damaged_tree_is_refused),
-        cmocka_unit_test(neighbours_come_from_other_groups_only),
+
         cmocka_unit_test(the_model_of_errors_finds_their_trend_despite_a_wrong_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

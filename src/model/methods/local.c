@@ -1,6 +1,7 @@
 /* The library is the model, so training only learns the steps and the distance. */
 #include "model/methods/local.h"
 
+#include "local/landmarks.h"
 #include "model/methods/pls_options.h"
 
 enum { MOST_NEIGHBOURS = 10000000 };
@@ -63,31 +64,38 @@ static bool needs_own_distance(distance measure, size_t property)
            (measure.kind == DISTANCE_PCA && measure.size == 0);
 }
 
-static shelf distance_shelf(const training_set *data, size_t property)
+static loam_status open_model(loam_context *ctx, pool *owner, const training_set *data, const void **state)
 {
-    return shelf_within(&data->learned, "distance%zu", property + 1);
+    local_model *model = POOL_NEW(owner, local_model, 1);
+    shelf *shelves = POOL_NEW(owner, shelf, data->property_count);
+    const shelf **distances = POOL_NEW(owner, const shelf *, data->property_count);
+    const double **modelled = training_modelled(owner, data);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    *model = (local_model){.modelled = modelled, .distances = distances};
+    *state = model;
+    TRY(read_settings(ctx, owner, data->recipe->options, &model->settings));
+    for (size_t p = 0; p < data->property_count; p++) {
+        shelves[p] = shelf_within(&data->learned, "distance%zu", p + 1);
+        distances[p] = &shelves[needs_own_distance(model->settings.measure, p) ? p : 0];
+    }
+    return training_library(ctx, owner, data, &model->library);
 }
 
-static loam_status fit(loam_context *ctx, const training_set *data)
+loam_status local_design_of(loam_context *ctx, pool *owner, const training_set *data,
+                            const local_model *model, const size_t *properties, size_t count,
+                            local_design *out)
 {
-    SCOPED_POOL(scratch);
-    local_settings settings;
-    loam_spectra *treated, *scale_on;
-    TRY(read_settings(ctx, &scratch, data->recipe->options, &settings));
-    TRY(training_fit_steps(ctx, &scratch, data, &treated));
-    note_limits(ctx, data, &settings);
-    scale_on = treated;
-    /* A distance that looks at the property can only learn from the samples that have it. */
-    if (data->scale_on != data->spectra && !needs_own_distance(settings.measure, 1))
-        TRY(training_apply_steps(ctx, &scratch, data, data->scale_on, &scale_on));
-    for (size_t p = 0; p < data->property_count && needs_own_distance(settings.measure, p); p++) {
-        distance_library library = {
-            scale_on, property_forward_all(&scratch, &data->properties[p], data->values[p], treated->count),
-            data->held->groups};
-        shelf learned = distance_shelf(data, p);
-        if (!library.values) return OUT_OF_MEMORY(ctx);
-        TRY(distance_fit(ctx, settings.measure, &library, &learned));
-    }
+    const double **responses = POOL_NEW(owner, const double *, count);
+    if (!responses) return OUT_OF_MEMORY(ctx);
+    for (size_t r = 0; r < count; r++) responses[r] = model->modelled[properties[r]];
+    const shelf *learned = model->distances[properties[0]];
+    *out = (local_design){
+        .fit = model->settings.fit,
+        .library = model->library,
+        .search = {model->library, model->settings.measure, learned, data->groups, has_landmarks(learned)},
+        .response_count = count,
+        .responses = responses,
+        .threshold = model->settings.threshold};
     return LOAM_OK;
 }
 
@@ -98,26 +106,21 @@ static loam_status hold_out(loam_context *ctx, const training_set *data, const l
 {
     SCOPED_POOL(scratch);
     const held_samples *held = data->held;
-    const local_settings *settings = &model->settings;
-    size_t size = min_size(settings->sizes[0], model->treated->count);
-    local_design design = {
-        .fit = settings->fit,
-        .response_count = count,
-        .library = {model->treated, model->points[first], model->modelled + first, held->groups},
-        .largest = size,
-        .threshold = settings->threshold,
-        .least = min_size(settings->least, size)};
-    local_samples samples = {.spectra = spectra_rows(&scratch, model->treated, held->rows, held->count),
-                             .groups = held_out_groups(&scratch, held)};
-    size_t *responses = POOL_NEW(&scratch, size_t, count);
+    const loam_spectra *spectra = spectra_pick(&scratch, model->library.spectra, held->rows, held->count);
+    local_samples samples = {spectra, {spectra, held_out_groups(&scratch, held)}};
+    size_t *responses = POOL_NEW(&scratch, size_t, (first + count));
     double *predictions = POOL_MATRIX(&scratch, double, held->count, count);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    for (size_t r = 0; r < count; r++) responses[r] = r;
+    for (size_t r = 0; r < first + count; r++) responses[r] = r;
+    local_design design;
+    TRY(local_design_of(ctx, &scratch, data, model, responses + first, count, &design));
+    design.search.groups = held->groups;
+    design.largest = min_size(model->settings.sizes[0], data->spectra->count);
+    design.least = min_size(model->settings.least, design.largest);
     local_search *search;
-    TRY(points_new(ctx, &scratch, settings->measure, &model->distances[first], samples.spectra,
-                   &samples.points));
     TRY(local_search_new(ctx, &scratch, &design, &samples, &search));
-    TRY(local_run(ctx, search, &(local_sweep){&size, 1, responses, count, .predictions = predictions}));
+    TRY(local_run(ctx, search,
+                  &(local_sweep){&design.largest, 1, responses, count, .predictions = predictions}));
     for (size_t i = 0; i < held->count; i++)
         for (size_t r = 0; r < count; r++)
             held->predictions[first + r][i] =
@@ -125,29 +128,27 @@ static loam_status hold_out(loam_context *ctx, const training_set *data, const l
     return LOAM_OK;
 }
 
-static loam_status open_model(loam_context *ctx, pool *owner, const training_set *data, const void **state)
+static loam_status fit(loam_context *ctx, const training_set *data)
 {
-    local_model *model = POOL_NEW(owner, local_model, 1);
-    if (!(*state = model)) return OUT_OF_MEMORY(ctx);
-    loam_spectra *treated;
-    TRY(read_settings(ctx, owner, data->recipe->options, &model->settings));
-    TRY(training_apply_steps(ctx, owner, data, data->spectra, &treated));
-    model->treated = treated;
-    model->modelled = training_modelled(owner, data);
-    model->distances = POOL_NEW(owner, shelf, data->property_count);
-    model->points = POOL_NEW(owner, const points *, data->property_count);
-    for (size_t p = 0; !owner->failed && p < data->property_count; p++) {
-        bool own = needs_own_distance(model->settings.measure, p);
-        model->distances[p] = distance_shelf(data, own ? p : 0);
-        model->points[p] = model->points[0];
-        if (own)
-            TRY(points_new(ctx, owner, model->settings.measure, &model->distances[p], treated,
-                           &model->points[p]));
+    SCOPED_POOL(scratch);
+    const void *opened;
+    loam_spectra *treated, *scale_on;
+    TRY(open_model(ctx, &scratch, data, &opened));
+    TRY(training_fit_steps(ctx, &scratch, data, &treated));
+    local_model model = *(const local_model *)opened;
+    model.library = (lazy_spectra){.spectra = scale_on = treated};
+    note_limits(ctx, data, &model.settings);
+    distance measure = model.settings.measure;
+    size_t together = needs_own_distance(measure, 1) ? 1 : data->property_count;
+    /* A distance that looks at the property can only learn from the samples that have it. */
+    if (data->scale_on != data->spectra && !needs_own_distance(measure, 1))
+        TRY(training_apply_steps(ctx, &scratch, data, data->scale_on, &scale_on));
+    for (size_t p = 0; p < data->property_count; p += together) {
+        distance_library library = {scale_on, model.modelled[p], data->held->groups};
+        TRY(distance_fit(ctx, measure, &library, model.distances[p]));
+        TRY(landmarks_fit(ctx, measure, treated, model.distances[p]));
+        TRY(hold_out(ctx, data, &model, p, together));
     }
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
-    size_t together = needs_own_distance(model->settings.measure, 1) ? 1 : data->property_count;
-    for (size_t p = 0; data->held && p < data->property_count; p += together)
-        TRY(hold_out(ctx, data, model, p, together));
     return LOAM_OK;
 }
 

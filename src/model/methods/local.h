@@ -15,12 +15,15 @@ typedef struct {
 
 typedef struct {
     local_settings settings;
-    const loam_spectra *treated;
+    lazy_spectra library;
     const double **modelled; /* [property][row] */
-    /* [property]: the same for all of them, unless the distance is learned from the property. */
-    shelf *distances;
-    const points **points;
+    const shelf **distances; /* [property]: the same for all, unless learned from the property. */
 } local_model;
+
+/* For these properties, which share a distance. Sizes and spikes are left to the caller. */
+loam_status local_design_of(loam_context *ctx, pool *owner, const training_set *data,
+                            const local_model *model, const size_t *properties, size_t count,
+                            local_design *out);
 
 /* How many of the sizes fit into `available` samples. If none does, `sizes[0]` becomes all of them. */
 size_t sizes_that_fit(size_t *sizes, size_t count, size_t available);

@@ -24,7 +24,7 @@ static bool same_neighbourhoods(const local_model *model, const prediction_job *
 {
     for (size_t i = 0; job->spikes && i < job->spectra->count; i++)
         if (is_spike(job, a, i) != is_spike(job, b, i)) return false;
-    return model->points[a] == model->points[b];
+    return model->distances[a] == model->distances[b];
 }
 
 static loam_status collect_spikes(loam_context *ctx, pool *owner, team *t)
@@ -42,23 +42,19 @@ static loam_status collect_spikes(loam_context *ctx, pool *owner, team *t)
         for (size_t i = 0; i < count; i++)
             responses[r][i] = property_forward(&t->data->properties[p], t->job->spikes[p][t->spike_rows[i]]);
     }
-    local_samples *spikes = &t->design.spikes;
-    spikes->responses = (const double *const *)responses;
-    if (!(spikes->spectra = spectra_rows(owner, t->samples.spectra, t->spike_rows, count)))
-        return OUT_OF_MEMORY(ctx);
-    return points_new(ctx, owner, t->model->settings.measure, &t->model->distances[first], spikes->spectra,
-                      &spikes->points);
+    t->design.spike_responses = (const double *const *)responses;
+    t->design.spikes = spectra_pick(owner, t->samples.spectra, t->spike_rows, count);
+    return t->design.spikes ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
 static loam_status settle_sizes(loam_context *ctx, pool *owner, team *t)
 {
     const local_settings *settings = &t->model->settings;
-    size_t spikes = t->design.spikes.spectra ? t->design.spikes.spectra->count : 0;
+    size_t spikes = t->design.spikes ? t->design.spikes->count : 0;
     if (!(t->sizes = pool_copy(owner, settings->sizes, settings->size_count, sizeof *t->sizes)))
         return OUT_OF_MEMORY(ctx);
-    t->size_count = sizes_that_fit(t->sizes, settings->size_count, t->model->treated->count + spikes);
+    t->size_count = sizes_that_fit(t->sizes, settings->size_count, t->data->spectra->count + spikes);
     t->design.largest = t->sizes[t->size_count - 1];
-    t->design.threshold = settings->threshold;
     t->design.least = min_size(max_size(settings->least, spikes + 1), t->design.largest);
     if (t->design.largest <= spikes)
         return FAIL(ctx, LOAM_ERROR_INPUT,
@@ -73,33 +69,29 @@ static loam_status settle_sizes(loam_context *ctx, pool *owner, team *t)
 
 static loam_status set_up(loam_context *ctx, pool *owner, team *t)
 {
-    const local_model *model = t->model;
-    size_t first = t->properties[0];
-    const double **responses = POOL_NEW(owner, const double *, t->property_count);
-    t->nearest = POOL_NEW(owner, neighbour, t->samples.spectra->count);
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t r = 0; r < t->property_count; r++) responses[r] = model->modelled[t->properties[r]];
-    t->design = (local_design){.fit = model->settings.fit,
-                               .response_count = t->property_count,
-                               .library = {model->treated, model->points[first], responses, t->data->groups}};
-    TRY(points_new(ctx, owner, model->settings.measure, &model->distances[first], t->samples.spectra,
-                   &t->samples.points));
+    size_t samples = t->samples.spectra->count;
+    if (!(t->nearest = POOL_NEW(owner, neighbour, samples))) return OUT_OF_MEMORY(ctx);
+    TRY(local_design_of(ctx, owner, t->data, t->model, t->properties, t->property_count, &t->design));
     TRY(collect_spikes(ctx, owner, t));
     TRY(settle_sizes(ctx, owner, t));
+    local_design *design = &t->design;
+    size_t reads = search_reads(&design->search, samples, design->largest) + 2 * samples * design->largest;
+    TRY(lazy_expect(ctx, owner, reads, &design->library));
+    design->search.rows = design->library;
     return local_search_new(ctx, owner, &t->design, &t->samples, &t->search);
 }
 
 static double member_value(const team *t, size_t property, size_t member)
 {
-    size_t library_size = t->model->treated->count;
+    size_t library_size = t->data->spectra->count;
     return member < library_size ? t->data->values[property][member]
                                  : t->job->spikes[property][t->spike_rows[member - library_size]];
 }
 
 static const char *member_id(const team *t, size_t member)
 {
-    size_t library_size = t->model->treated->count;
-    return member < library_size ? t->model->treated->ids[member]
+    size_t library_size = t->data->spectra->count;
+    return member < library_size ? t->data->spectra->ids[member]
                                  : t->samples.spectra->ids[t->spike_rows[member - library_size]];
 }
 
@@ -189,8 +181,7 @@ static loam_status predict_at(loam_context *ctx, const team *t, size_t s, const 
 {
     SCOPED_POOL(scratch);
     size_t samples = t->samples.spectra->count, listed = 0;
-    size_t from_library =
-        t->design.largest - (t->design.spikes.spectra ? t->design.spikes.spectra->count : 0);
+    size_t from_library = t->design.largest - (t->design.spikes ? t->design.spikes->count : 0);
     TRY(option_count(ctx, t->job->options, "list-neighbours", 0, MOST_LISTED, &listed));
     listed = min_size(listed, from_library);
     local_sweep sweep = {t->sizes + s,
@@ -291,8 +282,11 @@ loam_status local_predict(loam_context *ctx, const training_set *data, const voi
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t first = 0; first < data->property_count; first++) {
         if (done[first]) continue;
-        team t = {
-            .data = data, .model = state, .job = job, .properties = properties, .samples.spectra = treated};
+        team t = {.data = data,
+                  .model = state,
+                  .job = job,
+                  .properties = properties,
+                  .samples = {treated, {treated, NULL}}};
         for (size_t p = first; p < data->property_count; p++)
             if (same_neighbourhoods(t.model, job, first, p)) done[properties[t.property_count++] = p] = true;
         TRY(predict_team(ctx, t));

@@ -8,7 +8,7 @@
 #include "kernels/dense.h"
 #include "kernels/treat.h"
 #include "kernels/triangular.h"
-#include "local/neighbours.h"
+#include "local/search.h"
 
 /* A larger library is represented by MOST_COMPARED evenly spaced rows. */
 enum { SKETCH_BANDS = 128, FEWEST_TO_STANDARDISE = 20, MOST_COMPARED = 4000 };
@@ -28,7 +28,6 @@ static const double ridge = 1e-6, least_measure = 1e-9;
 typedef struct {
     size_t count, bands;
     double *values, *strengths;
-    const points *points;
     size_t *groups;
 } sketches;
 
@@ -53,11 +52,7 @@ static loam_status sketch(loam_context *ctx, pool *owner, const loam_spectra *sp
 {
     size_t width = (spectra->grid.bands + SKETCH_BANDS - 1) / SKETCH_BANDS,
            bands = spectra->grid.bands / width;
-    *out = (sketches){count,
-                      bands,
-                      POOL_MATRIX(owner, double, count, bands),
-                      POOL_NEW(owner, double, count),
-                      NULL,
+    *out = (sketches){count, bands, POOL_MATRIX(owner, double, count, bands), POOL_NEW(owner, double, count),
                       groups ? POOL_NEW(owner, size_t, count) : NULL};
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < count; i++) {
@@ -65,7 +60,7 @@ static loam_status sketch(loam_context *ctx, pool *owner, const loam_spectra *sp
         out->strengths[i] = sketch_row(ctx, spectrum_at(spectra, row), width, bands, out->values + i * bands);
         if (groups) out->groups[i] = groups[row];
     }
-    return points_of_scores(ctx, owner, matrix_of(out->values, count, bands), &out->points);
+    return LOAM_OK;
 }
 
 typedef struct {
@@ -128,10 +123,13 @@ static loam_status compare(loam_context *ctx, pool *scratch, comparison *job)
         return OUT_OF_MEMORY(ctx);
     loam_context quiet;
     context_quiet(ctx, &quiet);
-    neighbour_groups apart = {job->samples.groups, job->library.groups};
+    loam_spectra known = spectra_of(job->library.values, job->library.count, job->library.bands);
+    loam_spectra asked = spectra_of(job->samples.values, job->samples.count, job->samples.bands);
+    search_library library = {
+        .rows.spectra = &known, .measure = euclidean_distance(NULL), .groups = job->library.groups};
     TRY(adopt_status(ctx, &quiet,
-                     neighbours_apart(&quiet, job->samples.points, 0, job->samples.count, job->library.points,
-                                      apart, job->wanted, job->lists)));
+                     search_nearest(&quiet, &library, (search_samples){&asked, job->samples.groups},
+                                    job->wanted, job->lists)));
     return parallel_for(ctx, NULL, job->samples.count, measure_sample, job);
 }
 

@@ -6,7 +6,7 @@
 #include "base/statistics.h"
 #include "formats/lab/join.h"
 #include "loamspec/charts.h"
-#include "local/neighbours.h"
+#include "local/search.h"
 #include "model/model.h"
 #include "model/working_grid.h"
 #include "spectra/peaks.h"
@@ -63,11 +63,9 @@ static loam_status find_similar(loam_context *ctx, const comparison *both, size_
     shelf learned = {.store = store_new(&scratch)};
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     distance measure = {.kind = DISTANCE_EUCLIDEAN};
-    const points *from, *to;
     TRY(distance_fit(ctx, measure, &(distance_library){.spectra = both->treated_library}, &learned));
-    TRY(points_new(ctx, &scratch, measure, &learned, flagged, &from));
-    TRY(points_new(ctx, &scratch, measure, &learned, both->treated_library, &to));
-    return neighbours_find(ctx, from, 0, count, to, wanted, out);
+    search_library library = {.rows.spectra = both->treated_library, .measure = measure, .learned = &learned};
+    return search_nearest(ctx, &library, (search_samples){flagged, NULL}, wanted, out);
 }
 
 static void put_both_curves(loam_result *result, const char *set, const loam_spectra *scanned,

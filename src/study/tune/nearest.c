@@ -166,7 +166,7 @@ loam_status nearest_by_windows(loam_context *ctx, const loam_spectra *spectra, c
     search job = {.groups = groups, .rows = spectra->count};
     shelf learned = {.store = store_new(&scratch)};
     if (!learned.store) return OUT_OF_MEMORY(ctx);
-    distance measure = {DISTANCE_MOVING_CORRELATION, windows[window_count - 1]};
+    distance measure = {.kind = DISTANCE_MOVING_CORRELATION, .size = windows[window_count - 1]};
     TRY(distance_fit(ctx, measure, &(distance_library){.spectra = spectra}, &learned));
     TRY(scale_bands(ctx, &scratch, spectra, &learned, &job));
     if (!job.bands) return FAIL(ctx, LOAM_ERROR_INPUT, "the treated spectra are all the same");

@@ -2,9 +2,10 @@
 #ifndef LOAM_STUDY_TUNE_NEAREST_H
 #define LOAM_STUDY_TUNE_NEAREST_H
 
+#include "local/dissimilarity.h"
 #include "local/neighbours.h"
 
-/* Exactly what neighbours_within finds, with a row of `out` per window. There are at least two groups. */
+/* Each row's nearest in another group, with a row of `out` per window. There are at least two groups. */
 loam_status nearest_by_windows(loam_context *ctx, const loam_spectra *spectra, const size_t *groups,
                                const size_t *windows, size_t window_count, neighbour *out);
 

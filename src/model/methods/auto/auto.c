@@ -84,7 +84,7 @@ static loam_status describe(loam_context *ctx, const training_set *data, const v
             size_t row = table_next_row(table);
             table_put_text(table, row, "property", property->name);
             table_put_text(table, row, "member", members[m].name);
-            table_put_text(table, row, "steps", member_steps(&scratch, data, &members[m]));
+            table_put_text(table, row, "steps", view_steps(&scratch, data, members[m].view));
             table_put_number(table, row, "rmse_alone", blends[p].rmse[m]);
             table_put_number(table, row, "weight_familiar", blends[p].familiar[m]);
             table_put_number(table, row, "weight_novel", blends[p].novel[m]);

@@ -1,6 +1,5 @@
 /* A Gaussian process as a member: one of the whole library or, where that is too large, one of each sample's
  * neighbours. */
-#include <string.h>
 
 #include "base/parallel.h"
 #include "kernels/dispatch.h"
@@ -21,23 +20,22 @@ typedef struct {
 static loam_status take_subset(loam_context *ctx, pool *owner, const member_task *task, const size_t *rows,
                                size_t size, subset *out)
 {
-    size_t properties = task->data->property_count, width = task->library_scores.columns;
+    size_t properties = task->data->property_count, *all = rows ? NULL : POOL_NEW(owner, size_t, size);
     *out = (subset){size, pool_resize(owner, NULL, size * padded(size), sizeof(double)),
                     POOL_NEW(owner, double *, properties), POOL_NEW(owner, double, properties)};
-    double *scores = POOL_MATRIX(owner, double, size, width);
     for (size_t p = 0; out->centred && p < properties; p++) out->centred[p] = POOL_NEW(owner, double, size);
     if (!out->centred || owner->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t i = 0; i < size; i++) {
-        size_t row = rows ? rows[i] : i;
-        memcpy(scores + i * width, task->library_scores.values + row * width, width * sizeof *scores);
-        for (size_t p = 0; p < properties; p++) out->centred[p][i] = task->library.responses[p][row];
-    }
+    for (size_t i = 0; all && i < size; i++) all[i] = i;
+    if (all) rows = all;
     for (size_t p = 0; p < properties; p++) {
+        for (size_t i = 0; i < size; i++) out->centred[p][i] = task->responses[p][rows[i]];
         out->means[p] = mean_of(out->centred[p], size);
         for (size_t i = 0; i < size; i++) out->centred[p][i] -= out->means[p];
     }
     const points *set;
-    TRY(points_of_scores(ctx, owner, matrix_of(scores, size, width), &set));
+    const loam_spectra *scores;
+    TRY(lazy_rows(ctx, owner, &task->library.rows, rows, size, &scores));
+    TRY(points_new(ctx, owner, task->library.measure, NULL, scores, &set));
     return points_compare(ctx, set, 0, size, set, out->distances);
 }
 
@@ -64,6 +62,7 @@ typedef struct {
     const process_settings *settings; /* [property], as are the next two. */
     const double *means;
     double *weights;
+    const points *library, *samples;
     size_t first; /* The sample that `lists` start with. */
     neighbour *lists;
 } prediction;
@@ -79,7 +78,7 @@ static loam_status get_settings(loam_context *ctx, const member_task *task, pred
 static loam_status fit_global(loam_context *ctx, const member_task *task)
 {
     SCOPED_POOL(scratch);
-    size_t size = task->library_scores.rows, properties = task->data->property_count;
+    size_t size = task->data->spectra->count, properties = task->data->property_count;
     subset all;
     prediction job;
     TRY(take_subset(ctx, &scratch, task, NULL, size, &all));
@@ -95,7 +94,7 @@ static loam_status fit_global(loam_context *ctx, const member_task *task)
         TRY(process_held_out_errors(ctx, &fit, task->held->groups, errors));
         for (size_t i = 0; i < task->held->count; i++) {
             size_t row = task->held->rows[i];
-            task->out[p * task->held->count + i] = task->library.responses[p][row] - errors[row];
+            task->out[p * task->held->count + i] = task->responses[p][row] - errors[row];
         }
     }
     return shelf_put(ctx, &task->learned, "means", 1, properties, all.means);
@@ -107,11 +106,11 @@ static loam_status predict_block(loam_context *ctx, void *shared, size_t block, 
     const prediction *job = shared;
     const member_task *task = job->task;
     SCOPED_POOL(scratch);
-    size_t size = task->library_scores.rows, samples = task->samples.spectra->count;
+    size_t size = task->data->spectra->count, samples = task->samples.rows->count;
     size_t first = block * POINTS_AT_ONCE, count = min_size(POINTS_AT_ONCE, samples - first);
     double *distances = POOL_NEW(&scratch, double, (count + 1) * padded(size));
     if (!distances) return OUT_OF_MEMORY(ctx);
-    TRY(points_compare(ctx, task->samples.points, first, count, task->library.points, distances));
+    TRY(points_compare(ctx, job->samples, first, count, job->library, distances));
     for (size_t p = 0; p < task->data->property_count; p++) {
         process fit = {job->settings[p], size, job->weights + p * size, NULL};
         for (size_t i = 0; i < count; i++)
@@ -124,15 +123,18 @@ static loam_status predict_block(loam_context *ctx, void *shared, size_t block, 
 
 static loam_status predict_global(loam_context *ctx, const member_task *task)
 {
+    SCOPED_POOL(scratch);
     size_t properties = task->data->property_count;
     prediction job;
     stored_matrix means, weights;
     TRY(get_settings(ctx, task, &job));
     TRY(shelf_get(ctx, &task->learned, "means", 1, properties, &means));
-    TRY(shelf_get(ctx, &task->learned, "weights", properties, task->library_scores.rows, &weights));
+    TRY(shelf_get(ctx, &task->learned, "weights", properties, task->data->spectra->count, &weights));
     job.means = means.values;
     job.weights = weights.values;
-    size_t blocks = (task->samples.spectra->count + POINTS_AT_ONCE - 1) / POINTS_AT_ONCE;
+    TRY(points_new(ctx, &scratch, task->library.measure, NULL, task->library.rows.spectra, &job.library));
+    TRY(points_new(ctx, &scratch, task->library.measure, NULL, task->samples.rows, &job.samples));
+    size_t blocks = (task->samples.rows->count + POINTS_AT_ONCE - 1) / POINTS_AT_ONCE;
     return parallel_for(ctx, NULL, blocks, predict_block, &job);
 }
 
@@ -156,7 +158,7 @@ static loam_status predict_from_neighbours(loam_context *ctx, void *shared, size
     for (size_t p = 0; p < task->data->property_count; p++) {
         process fit = {job->settings[p], size, weights, factor};
         TRY(process_fit(ctx, near.distances, near.centred[p], &fit));
-        task->out[p * task->samples.spectra->count + job->first + index] =
+        task->out[p * task->samples.rows->count + job->first + index] =
             near.means[p] + process_predict(ctx, &fit, distances, covariances);
     }
     return LOAM_OK;
@@ -165,16 +167,16 @@ static loam_status predict_from_neighbours(loam_context *ctx, void *shared, size
 static loam_status predict_locally(loam_context *ctx, const member_task *task)
 {
     SCOPED_POOL(scratch);
-    size_t total = task->samples.spectra->count;
+    size_t total = task->samples.rows->count;
     prediction job;
     TRY(get_settings(ctx, task, &job));
     if (!(job.lists = POOL_NEW(&scratch, neighbour, min_size(total, SAMPLES_AT_ONCE) * LOCAL_SIZE)))
         return OUT_OF_MEMORY(ctx);
     for (; job.first < total; job.first += SAMPLES_AT_ONCE) {
         size_t count = min_size(SAMPLES_AT_ONCE, total - job.first);
-        TRY(neighbours_apart(ctx, task->samples.points, job.first, count, task->library.points,
-                             (neighbour_groups){task->samples.groups, task->library.groups}, LOCAL_SIZE,
-                             job.lists));
+        loam_spectra some = spectra_slice(task->samples.rows, job.first, count);
+        search_samples asked = {&some, task->held ? task->samples.groups + job.first : NULL};
+        TRY(search_nearest(ctx, &task->library, asked, LOCAL_SIZE, job.lists));
         TRY(parallel_stretch(ctx, task->held ? "Validating" : "Predicting", job.first, total, count,
                              predict_from_neighbours, &job));
     }
@@ -183,7 +185,7 @@ static loam_status predict_locally(loam_context *ctx, const member_task *task)
 
 loam_status run_process(loam_context *ctx, const member_task *task)
 {
-    if (task->library_scores.rows <= MOST_GLOBAL)
+    if (task->data->spectra->count <= MOST_GLOBAL)
         return task->held ? fit_global(ctx, task) : predict_global(ctx, task);
     if (task->held) TRY(tune_on_sample(ctx, task));
     return predict_locally(ctx, task);

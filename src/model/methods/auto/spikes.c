@@ -20,7 +20,7 @@ static loam_status points_of_spectra(loam_context *ctx, pool *owner, const loam_
                                      const points **out)
 {
     if (!spectra) return OUT_OF_MEMORY(ctx);
-    return points_of_scores(ctx, owner, matrix_of(spectra->values, spectra->count, spectra->grid.bands), out);
+    return points_new(ctx, owner, euclidean_distance(NULL), NULL, spectra, out);
 }
 
 static loam_status correct(loam_context *ctx, const batch *all, const size_t *rows, double *errors,
@@ -28,7 +28,7 @@ static loam_status correct(loam_context *ctx, const batch *all, const size_t *ro
 {
     SCOPED_POOL(scratch);
     const points *spikes;
-    TRY(points_of_spectra(ctx, &scratch, spectra_rows(&scratch, all->spectra, rows, count), &spikes));
+    TRY(points_of_spectra(ctx, &scratch, spectra_pick(&scratch, all->spectra, rows, count), &spikes));
     process fit = {{all->typical_distance, noise_share, offset_share},
                    count,
                    POOL_NEW(&scratch, double, count),
@@ -58,16 +58,16 @@ loam_status spikes_correct(loam_context *ctx, const training_set *data, const pr
     size_t samples = job->spectra->count, *rows = POOL_NEW(&scratch, size_t, samples);
     double *errors = POOL_NEW(&scratch, double, samples);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    loam_spectra *treated;
-    batch all;
-    TRY(members_contrast(ctx, &scratch, data, job, &treated, &all.typical_distance));
-    TRY(points_of_spectra(ctx, &scratch, all.spectra = treated, &all.points));
+    view seen;
+    TRY(view_open(ctx, &scratch, data, contrast_view(data), job, &seen));
+    batch all = {seen.samples, NULL, seen.typical_distance};
+    TRY(points_of_spectra(ctx, &scratch, all.spectra, &all.points));
     for (size_t p = 0; p < data->property_count; p++, estimates += samples) {
         size_t count = 0;
         for (size_t i = 0; i < samples; i++) {
             if (job->batch->is_last && is_spike(job, p, i) && !is_sound_spike(job, p, i))
-                note(ctx, "%s: the spike %s is not used, as %s", data->properties[p].name, treated->ids[i],
-                     job->flaws[i]);
+                note(ctx, "%s: the spike %s is not used, as %s", data->properties[p].name,
+                     job->spectra->ids[i], job->flaws[i]);
             if (!is_sound_spike(job, p, i)) continue;
             errors[count] = property_forward(&data->properties[p], job->spikes[p][i]) - estimates[i];
             rows[count++] = i;
