@@ -19,6 +19,12 @@ static inline size_t round_up(size_t value, size_t multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
+/* Taking every so many of `count` leaves at most `most`. */
+static inline size_t stride_for(size_t count, size_t most)
+{
+    return count > most ? (count + most - 1) / most : 1;
+}
+
 /* With the rounding errors added back, so that it hardly ever depends on the order. */
 double exact_sum(const double *values, size_t count);
 

@@ -1,7 +1,7 @@
 /* What a chain learns, as a plain table that a host language can keep and save. */
 #include <string.h>
 
-#include "spectra/steps.h"
+#include "spectra/pretreatment.h"
 
 static void put_values(loam_table *table, const char *name, const double *values, size_t count)
 {
@@ -18,14 +18,13 @@ loam_status loam_steps_fit(loam_context *ctx, loam_source *library, const char *
     SCOPED_POOL(scratch);
     const steps *parsed;
     TRY(steps_parse(ctx, &scratch, chain ? chain : "none", &parsed));
-    shelf learned = {.store = store_new(&scratch)};
-    if (!learned.store) return OUT_OF_MEMORY(ctx);
-    gather_request request = steps_gathering(parsed);
-    loam_spectra *spectra, *treated;
-    TRY(spectra_gather(ctx, &scratch, library, &request, &spectra));
-    TRY(steps_fit(ctx, &scratch, parsed, &learned, spectra, &treated));
+    pretreatment treatment;
+    TRY(pretreatment_new(ctx, &scratch, parsed, &treatment));
+    TRY(pretreat_blocks(ctx, &treatment, library, NULL, NULL));
 
-    /* The mean stands for the library when new scans are checked against it. */
+    /* This mean stands for the library when new scans are checked against it. */
+    const loam_spectra *spectra = treatment.request.library;
+    const store *learned = treatment.learned.store;
     const spectral_grid *grid = &spectra->grid;
     double *mean = POOL_NEW(&scratch, double, grid->bands);
     if (!mean) return OUT_OF_MEMORY(ctx);
@@ -38,9 +37,8 @@ loam_status loam_steps_fit(loam_context *ctx, loam_source *library, const char *
     put_values(table, "kinds", (double[]){grid->unit, grid->signal}, 2);
     put_values(table, "axis", grid->axis, grid->bands);
     put_values(table, "mean", mean, grid->bands);
-    put_values(table, "treated axis", treated->grid.axis, treated->grid.bands);
-    for (const stored_matrix *m = learned.store->matrices; m < learned.store->matrices + learned.store->count;
-         m++)
+    put_values(table, "treated axis", treatment.treated_grid.axis, treatment.treated_grid.bands);
+    for (const stored_matrix *m = learned->matrices; m < learned->matrices + learned->count; m++)
         put_values(table, m->name, m->values, m->rows * m->columns);
     return result_finish(ctx, &scratch, result, out);
 }
@@ -88,17 +86,14 @@ loam_status loam_steps_apply(loam_context *ctx, loam_source *source, const char 
     SCOPED_POOL(scratch);
     const steps *parsed;
     TRY(steps_parse(ctx, &scratch, chain ? chain : "none", &parsed));
-    shelf kept = {.store = store_new(&scratch)};
-    if (!kept.store) return OUT_OF_MEMORY(ctx);
-    loam_spectra library, *spectra, *treated;
-    TRY(shelve_table(ctx, learned, &kept));
-    TRY(mean_of_library(ctx, &kept, &library));
-
-    gather_request request = steps_gathering(parsed);
-    request.grid = library.grid;
-    request.library = &library;
-    TRY(spectra_gather(ctx, &scratch, source, &request, &spectra));
-    TRY(steps_apply(ctx, &scratch, parsed, &kept, spectra, &treated));
+    pretreatment treatment;
+    loam_spectra library, *treated;
+    TRY(pretreatment_new(ctx, &scratch, parsed, &treatment));
+    TRY(shelve_table(ctx, learned, &treatment.learned));
+    TRY(mean_of_library(ctx, &treatment.learned, &library));
+    treatment.request.grid = library.grid;
+    treatment.request.library = &library;
+    TRY(pretreat(ctx, &scratch, &treatment, source, &treated));
     steps_note_flaws(ctx, treated);
     *out = pool_disown(&scratch, treated);
     return LOAM_OK;

@@ -1,12 +1,16 @@
 /* The peaks of a source of scans, as tables. */
 #include <math.h>
+#include <string.h>
 
 #include "base/options.h"
 #include "base/parallel.h"
+#include "base/statistics.h"
 #include "base/table.h"
 #include "loamspec/peat.h"
 #include "spectra/peaks.h"
-#include "spectra/steps.h"
+#include "spectra/pretreatment.h"
+
+enum { PEAK_CURVES = 60 };
 
 const loam_option_info *loam_peaks_options(void)
 {
@@ -67,25 +71,60 @@ static void put_sample(loam_result *result, const char *id, const peak_set *foun
     table_put_number(flags, row, "acids_negative", found->acids_negative);
 }
 
+typedef struct {
+    pool *memory;
+    loam_result *result;
+    loam_spectra *all;   /* Only the ids and flaws. */
+    loam_spectra *drawn; /* Evenly spread, for the charts. */
+} peak_tables;
+
+static loam_status start_tables(loam_context *ctx, peak_tables *job, const spectral_grid *grid, size_t total)
+{
+    job->all = spectra_new(job->memory, &(spectral_grid){0}, total);
+    job->drawn = spectra_new(job->memory, grid, PEAK_CURVES);
+    if (!job->all || !job->drawn) return OUT_OF_MEMORY(ctx);
+    job->drawn->count = 0;
+    job->all->flaws = POOL_NEW(job->memory, const char *, total);
+    return job->all->flaws ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
+static loam_status put_block(loam_context *ctx, void *state, size_t first, size_t total,
+                             const loam_spectra *block)
+{
+    SCOPED_POOL(scratch);
+    peak_tables *job = state;
+    if (first == 0) TRY(start_tables(ctx, job, &block->grid, total));
+    peak_set *found = POOL_NEW(&scratch, peak_set, block->count);
+    if (!found) return OUT_OF_MEMORY(ctx);
+    TRY(parallel_for(ctx, NULL, block->count, search_row, &(search){block, found}));
+    loam_spectra *all = job->all, *drawn = job->drawn;
+    for (size_t i = 0, row = first; i < block->count; i++, row++) {
+        put_sample(job->result, block->ids[i], found + i);
+        all->ids[row] = pool_text(&all->memory, block->ids[i]);
+        all->flaws[row] = block->flaws[i] ? block->flaws[i] : peaks_flaw(found + i);
+        if (row % stride_for(total, PEAK_CURVES)) continue;
+        memcpy(spectrum_at(drawn, drawn->count), spectrum_at(block, i), PEAKS_BANDS * sizeof(double));
+        drawn->ids[drawn->count++] = pool_text(&drawn->memory, block->ids[i]);
+    }
+    if (all->memory.failed || drawn->memory.failed) return OUT_OF_MEMORY(ctx);
+    return checkpoint(ctx, "Finding peaks", first + block->count, total);
+}
+
 /* The last resample undoes any step's change to the axis, or names the range that the step removed. */
-static loam_status treat(loam_context *ctx, pool *owner, loam_source *source, loam_options options,
-                         loam_spectra **out)
+static loam_status plan_treatment(loam_context *ctx, pool *owner, loam_options options, pretreatment *out)
 {
     int preset = -1;
     TRY(option_choice(ctx, options, "preset", "teickner2022", &preset));
     const char *chosen = option_text(options, "steps");
     if (!chosen) chosen = preset < 0 ? "none" : TEICKNER_BASELINE;
     const char *text = pool_printf(owner, PEAKS_RESAMPLE ",%s," PEAKS_RESAMPLE, chosen);
-    shelf learned = {.store = store_new(owner)};
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    if (!text) return OUT_OF_MEMORY(ctx);
     const steps *chain;
     TRY(steps_parse(ctx, owner, text, &chain));
-    gather_request request = steps_gathering(chain);
-    request.grid.unit = LOAM_AXIS_WAVENUMBER;
-    request.grid.signal = LOAM_SIGNAL_ABSORBANCE;
-    loam_spectra *gathered;
-    TRY(spectra_gather(ctx, owner, source, &request, &gathered));
-    return steps_fit(ctx, owner, chain, &learned, gathered, out);
+    TRY(pretreatment_new(ctx, owner, chain, out));
+    out->request.grid.unit = LOAM_AXIS_WAVENUMBER;
+    out->request.grid.signal = LOAM_SIGNAL_ABSORBANCE;
+    return LOAM_OK;
 }
 
 loam_status loam_peaks(loam_context *ctx, loam_source *source, loam_options options, loam_result **out)
@@ -93,18 +132,11 @@ loam_status loam_peaks(loam_context *ctx, loam_source *source, loam_options opti
     SCOPED_POOL(scratch);
     *out = NULL;
     TRY(options_check(ctx, options, OPTION_GROUPS(loam_peaks_options())));
-    loam_spectra *treated;
-    TRY(treat(ctx, &scratch, source, options, &treated));
-    search job = {treated, POOL_NEW(&scratch, peak_set, treated->count)};
-    if (!treated->flaws) treated->flaws = POOL_NEW(&scratch, const char *, treated->count);
-    loam_result *result = result_new(&scratch);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    TRY(parallel_for(ctx, NULL, treated->count, search_row, &job));
-    for (size_t row = 0; row < treated->count; row++) {
-        put_sample(result, treated->ids[row], job.found + row);
-        if (!treated->flaws[row]) treated->flaws[row] = peaks_flaw(job.found + row);
-    }
-    steps_note_flaws(ctx, treated);
-    result_keep_spectra(result, &scratch, treated);
-    return result_finish(ctx, &scratch, result, out);
+    pretreatment treatment;
+    TRY(plan_treatment(ctx, &scratch, options, &treatment));
+    peak_tables job = {.memory = &scratch, .result = result_new(&scratch)};
+    TRY(pretreat_blocks(ctx, &treatment, source, put_block, &job));
+    steps_note_flaws(ctx, job.all);
+    result_keep_spectra(job.result, &scratch, job.drawn);
+    return result_finish(ctx, &scratch, job.result, out);
 }

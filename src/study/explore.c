@@ -7,7 +7,7 @@
 #include "kernels/dense.h"
 #include "linear/pca.h"
 #include "loamspec/study.h"
-#include "spectra/source.h"
+#include "spectra/pretreatment.h"
 #include "study/inputs.h"
 
 enum { DEFAULT_COMPONENTS = 10, MOST_COMPONENTS = 1000, MOST_MEANS = 100 };
@@ -30,46 +30,42 @@ typedef struct {
     const char **sets, **groups; /* [row]; `groups` is NULL without --group. */
 } pooled_sets;
 
-static loam_status treat_sets(loam_context *ctx, pool *owner, const steps *chain,
-                              const loam_named_source *sets, size_t count, loam_spectra **treated)
+/* Grows the first set's spectra in place. `flaws` gets only those of the set being added. */
+static loam_status append_block(loam_context *ctx, void *state, size_t first, size_t total,
+                                const loam_spectra *block)
 {
-    SCOPED_POOL(scratch);
-    shelf learned = {.store = store_new(&scratch)};
-    if (!learned.store) return OUT_OF_MEMORY(ctx);
-    gather_request request = steps_gathering(chain);
-    for (size_t s = 0; s < count; s++) {
-        loam_spectra *spectra;
-        TRY(spectra_gather(ctx, &scratch, sets[s].source, &request, &spectra));
-        TRY((s ? steps_apply : steps_fit)(ctx, owner, chain, &learned, spectra, &treated[s]));
-        if (s) continue;
-        request.grid = spectra->grid;
-        request.library = spectra;
+    loam_spectra *all = state;
+    size_t size = all->grid.bands * sizeof(double);
+    if (first == 0) {
+        all->values = pool_resize(&all->memory, all->values, all->count + total, size);
+        all->ids = pool_resize(&all->memory, all->ids, all->count + total, sizeof *all->ids);
+        all->flaws = POOL_NEW(&all->memory, const char *, all->count + total);
+        if (all->memory.failed) return OUT_OF_MEMORY(ctx);
     }
-    return LOAM_OK;
+    memcpy(spectrum_at(all, all->count), block->values, block->count * size);
+    for (size_t i = 0; i < block->count; i++, all->count++) {
+        all->ids[all->count] = pool_text(&all->memory, block->ids[i]);
+        all->flaws[all->count] = block->flaws[i];
+    }
+    return all->memory.failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 
 static loam_status pool_sets(loam_context *ctx, pool *owner, const steps *chain,
                              const loam_named_source *sets, size_t count, pooled_sets *out)
 {
     SCOPED_POOL(scratch);
-    loam_spectra **treated = POOL_NEW(&scratch, loam_spectra *, count);
-    if (!treated) return OUT_OF_MEMORY(ctx);
-    TRY(treat_sets(ctx, &scratch, chain, sets, count, treated));
-    size_t total = 0, row = 0, bands = treated[0]->grid.bands;
-    for (size_t s = 0; s < count; s++) total += treated[s]->count;
-    *out = (pooled_sets){.spectra = spectra_new(owner, &treated[0]->grid, total),
-                         .sets = POOL_NEW(owner, const char *, total)};
-    if (!out->spectra || !out->sets) return OUT_OF_MEMORY(ctx);
-    for (size_t s = 0; s < count; s++) {
-        steps_note_flaws(ctx, treated[s]);
-        memcpy(spectrum_at(out->spectra, row), treated[s]->values,
-               treated[s]->count * bands * sizeof(double));
-        for (size_t i = 0; i < treated[s]->count; i++, row++) {
-            out->spectra->ids[row] = pool_text(owner, treated[s]->ids[i]);
-            out->sets[row] = sets[s].name;
-        }
+    pretreatment treatment;
+    *out = (pooled_sets){0};
+    TRY(pretreatment_new(ctx, &scratch, chain, &treatment));
+    TRY(pretreat(ctx, owner, &treatment, sets[0].source, &out->spectra));
+    for (size_t s = 0, row = 0; s < count; s++) {
+        if (s) TRY(pretreat_blocks(ctx, &treatment, sets[s].source, append_block, out->spectra));
+        steps_note_flaws(ctx, out->spectra);
+        out->sets = pool_resize(owner, out->sets, out->spectra->count, sizeof *out->sets);
+        if (!out->sets) return OUT_OF_MEMORY(ctx);
+        while (row < out->spectra->count) out->sets[row++] = sets[s].name;
     }
-    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
+    return LOAM_OK;
 }
 
 /* The sheets are joined to all sets at once, since each may cover only one of them. */

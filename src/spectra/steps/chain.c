@@ -76,9 +76,11 @@ static loam_status run_task(loam_context *ctx, void *shared, size_t index, size_
     return LOAM_OK;
 }
 
-static loam_status run_pass(loam_context *ctx, pass job)
+loam_status run_stages(loam_context *ctx, const stage *stages, size_t count, const loam_spectra *in,
+                       loam_spectra *out)
 {
     SCOPED_POOL(scratch);
+    pass job = {.stages = stages, .count = count, .in = in, .out = out};
     job.block_values = BLOCK_ROWS * job.in->grid.bands;
     for (const stage *ready = job.stages; ready < job.stages + job.count; ready++) {
         job.block_values = max_size(job.block_values, BLOCK_ROWS * ready->to.bands);
@@ -95,8 +97,8 @@ static loam_status run_pass(loam_context *ctx, pass job)
     return adopt_status(ctx, &inner, parallel_for(&inner, NULL, tasks, run_task, &job));
 }
 
-static loam_status prepare_stages(loam_context *ctx, pool *owner, const steps *chain,
-                                  const spectral_grid *from, stage **out)
+loam_status prepare_stages(loam_context *ctx, pool *owner, const steps *chain, const spectral_grid *from,
+                           stage **out)
 {
     stage *stages = *out = POOL_NEW(owner, stage, chain->count);
     if (!stages) return OUT_OF_MEMORY(ctx);
@@ -110,39 +112,49 @@ static loam_status prepare_stages(loam_context *ctx, pool *owner, const steps *c
     return LOAM_OK;
 }
 
+loam_status inform_stages(loam_context *ctx, stage *stages, size_t count, const shelf *learned,
+                          stage_teacher teach, void *state)
+{
+    for (size_t s = 0; s < count; s++) {
+        const step_kind *kind = stages[s].step->kind;
+        if (!kind->learn) continue;
+        shelf place = shelf_within(learned, "%zu", s + 1);
+        if (teach && !shelf_add(&place, kind->name, 1, stages[s].from.bands)) return OUT_OF_MEMORY(ctx);
+        TRY(shelf_get(ctx, &place, kind->name, 1, stages[s].from.bands, &stages[s].learned));
+        if (teach) TRY(teach(ctx, state, stages, s));
+    }
+    return LOAM_OK;
+}
+
 /* The spectra as far as a chain has got with them. */
 typedef struct {
+    pool *memory;
     const loam_spectra *current;
     loam_spectra *own; /* `current`, once that is no longer the caller's input. */
     size_t done;
 } progress;
 
 /* Runs the stages up to `end`, in place where the axis stays. */
-static loam_status advance(loam_context *ctx, pool *owner, const stage *stages, size_t end, progress *state)
+static loam_status advance(loam_context *ctx, const stage *stages, size_t end, progress *state)
 {
     const spectral_grid *grid = end ? &stages[end - 1].to : &state->current->grid;
     loam_spectra *out = state->own;
     if (!out || !same_axis(&out->grid, grid) || out->grid.signal != grid->signal)
-        out = spectra_like(owner, state->current, grid);
+        out = spectra_like(state->memory, state->current, grid);
     if (!out) return OUT_OF_MEMORY(ctx);
-    TRY(run_pass(ctx, (pass){.stages = stages + state->done,
-                             .count = end - state->done,
-                             .in = state->current,
-                             .out = out}));
-    *state = (progress){out, out, end};
+    TRY(run_stages(ctx, stages + state->done, end - state->done, state->current, out));
+    *state = (progress){state->memory, out, out, end};
     return LOAM_OK;
 }
 
-static loam_status learn_stage(loam_context *ctx, pool *owner, stage *stages, size_t index,
-                               const shelf *place, progress *state)
+static loam_status teach_stage(loam_context *ctx, void *shared, stage *stages, size_t index)
 {
-    bool behind = state->current->picked != NULL;
+    progress *state = shared;
+    bool behind = false;
     for (size_t s = state->done; s < index; s++) behind |= !stages[s].does_nothing;
-    if (behind) TRY(advance(ctx, owner, stages, index, state));
-    const step *written = stages[index].step;
-    double *learned = shelf_add(place, written->kind->name, 1, stages[index].from.bands);
-    if (!learned) return OUT_OF_MEMORY(ctx);
-    return blame_step(ctx, written->text, written->kind->learn(ctx, state->current, learned));
+    if (behind) TRY(advance(ctx, stages, index, state));
+    stages[index].step->kind->learn(ctx, state->current, state->current->count, stages[index].learned.values);
+    return LOAM_OK;
 }
 
 static loam_status run_chain(loam_context *ctx, pool *owner, const steps *chain, const shelf *learned,
@@ -151,16 +163,9 @@ static loam_status run_chain(loam_context *ctx, pool *owner, const steps *chain,
     SCOPED_POOL(scratch);
     stage *stages;
     TRY(prepare_stages(ctx, &scratch, chain, &spectra->grid, &stages));
-    progress state = {.current = spectra};
-    for (size_t s = 0; s < chain->count; s++) {
-        const step_kind *kind = chain->list[s].kind;
-        if (!kind->learn) continue;
-        shelf place = shelf_within(learned, "%zu", s + 1);
-        if (learning) TRY(learn_stage(ctx, &scratch, stages, s, &place, &state));
-        TRY(shelf_get(ctx, &place, kind->name, 1, stages[s].from.bands, &stages[s].learned));
-    }
-    TRY(advance(ctx, &scratch, stages, chain->count, &state));
-
+    progress state = {.memory = &scratch, .current = spectra};
+    TRY(inform_stages(ctx, stages, chain->count, learned, learning ? teach_stage : NULL, &state));
+    TRY(advance(ctx, stages, chain->count, &state));
     spectra_drop_empty_flaws(state.own);
     *out = pool_adopt(owner, pool_disown(&scratch, state.own), pool_object_free);
     return *out ? LOAM_OK : OUT_OF_MEMORY(ctx);

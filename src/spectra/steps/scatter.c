@@ -49,12 +49,10 @@ static loam_status prepare_msc(loam_context *ctx, pool *owner, stage *ready)
     return LOAM_OK;
 }
 
-static loam_status learn_msc(loam_context *ctx, const loam_spectra *library, double *mean)
+static void learn_msc(loam_context *ctx, const loam_spectra *rows, size_t total, double *mean)
 {
-    for (size_t row = 0; row < library->count; row++)
-        KERNELS(ctx, dense)
-            ->add_scaled(mean, 1 / (double)library->count, spectrum_at(library, row), library->grid.bands);
-    return LOAM_OK;
+    for (size_t row = 0; row < rows->count; row++)
+        KERNELS(ctx, dense)->add_scaled(mean, 1 / (double)total, spectrum_at(rows, row), rows->grid.bands);
 }
 
 static loam_status apply_msc(loam_context *ctx, const stage *ready, const row_block *rows)

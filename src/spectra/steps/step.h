@@ -48,8 +48,9 @@ typedef struct step_kind {
     loam_status (*check)(loam_context *ctx, pool *owner, step *written);
     /* Sets what it needs of `ready`. May be NULL. */
     loam_status (*prepare)(loam_context *ctx, pool *owner, stage *ready);
-    /* Fills the learned row from the library as it reaches this step. NULL for most steps. */
-    loam_status (*learn)(loam_context *ctx, const loam_spectra *library, double *learned);
+    /* Adds some of the library's `total` spectra, as they reach this step, to the learned row, which starts
+     * at zero. NULL for most steps. */
+    void (*learn)(loam_context *ctx, const loam_spectra *rows, size_t total, double *learned);
     /* Runs on a worker. A row's result must not depend on the other rows. */
     loam_status (*apply)(loam_context *ctx, const stage *ready, const row_block *rows);
 } step_kind;

@@ -2,18 +2,13 @@
 #ifndef LOAM_STUDY_CHARTS_CURVES_H
 #define LOAM_STUDY_CHARTS_CURVES_H
 
+#include "base/statistics.h"
 #include "base/table.h"
 #include "linear/pca.h"
 #include "spectra/spectra.h"
 
 /* About as many points as a chart is wide. */
 enum { CURVE_POINTS = 450 };
-
-/* Taking every so many of `count` leaves at most `most`. */
-static inline size_t stride_for(size_t count, size_t most)
-{
-    return count > most ? (count + most - 1) / most : 1;
-}
 
 /* The spectra that `result` kept, or an error that names the function whose result is wanted. */
 loam_status kept_spectra(loam_context *ctx, const loam_result *result, const char *table, const char *maker,

@@ -5,7 +5,7 @@
 #include "spectra/peaks.h"
 #include "study/charts/curves.h"
 
-enum { PEAK_CURVES = 60, PEAK_CURVE_POINTS = PEAKS_BANDS / 4 + 1 };
+enum { PEAK_CURVE_POINTS = PEAKS_BANDS / 4 + 1 };
 
 loam_status loam_chart_selection(loam_context *ctx, const loam_result *selected, loam_result **out)
 {
@@ -62,12 +62,13 @@ loam_status loam_chart_peaks(loam_context *ctx, const loam_result *found, loam_r
     const double *height = loam_table_numbers(peaks, loam_table_find(peaks, "height_norm_corr"));
     loam_result *result = result_new(&scratch);
     loam_table *heights = result_table(result, "heights");
-    for (size_t sample = 0; sample < spectra->count; sample++) {
-        table_put_text(heights, sample, "sample_id", spectra->ids[sample]);
+    const char *const *ids = loam_table_texts(peaks, loam_table_find(peaks, "sample_id"));
+    for (size_t sample = 0; sample < peaks->rows / PEAK_COUNT; sample++) {
+        table_put_text(heights, sample, "sample_id", ids[sample * PEAK_COUNT]);
         for (peak_kind kind = 0; kind < PEAK_COUNT; kind++)
             table_put_number(heights, sample, peak_names[kind], height[sample * PEAK_COUNT + kind]);
     }
-    for (size_t sample = 0; sample < spectra->count; sample += stride_for(spectra->count, PEAK_CURVES)) {
+    for (size_t sample = 0; sample < spectra->count; sample++) {
         put_curve(result_table(result, "curves"), "new", spectra, sample, PEAK_CURVE_POINTS);
         put_baselines(ctx, spectra, sample, result_table(result, "baselines"));
     }

@@ -1,9 +1,11 @@
 /* `select`: from the options and sheets to a table of chosen samples. */
 #include <math.h>
+#include <string.h>
 
 #include "base/random.h"
 #include "formats/lab/join.h"
 #include "loamspec/study.h"
+#include "spectra/pretreatment.h"
 #include "study/inputs.h"
 #include "study/select/space.h"
 
@@ -101,22 +103,24 @@ static loam_status join_sheets(loam_context *ctx, pool *owner, const loam_source
 }
 
 /* A bad scan is as far from the rest as can be, and would be chosen first. */
-static loam_status drop_flawed(loam_context *ctx, pool *owner, candidates *set)
+static void drop_flawed(loam_context *ctx, candidates *set)
 {
-    if (!set->spectra->flaws) return LOAM_OK;
-    size_t *rows = POOL_NEW(owner, size_t, set->spectra->count), count = 0;
-    if (!rows) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < set->spectra->count; row++) {
-        if (set->spectra->flaws[row]) continue;
+    loam_spectra *spectra = set->spectra;
+    if (!spectra->flaws) return;
+    steps_note_flaws(ctx, spectra);
+    size_t count = 0;
+    for (size_t row = 0; row < spectra->count; row++) {
+        if (spectra->flaws[row]) continue;
         if (set->groups) set->groups[count] = set->groups[row];
         set->analysed[count] = set->analysed[row];
-        rows[count++] = row;
+        spectra->ids[count] = spectra->ids[row];
+        memmove(spectrum_at(spectra, count++), spectrum_at(spectra, row),
+                spectra->grid.bands * sizeof(double));
     }
-    steps_note_flaws(ctx, set->spectra);
-    note(ctx, "%zu untrusted sample%s cannot be chosen", set->spectra->count - count,
-         plural(set->spectra->count - count));
-    set->spectra = spectra_rows(owner, set->spectra, rows, count);
-    return set->spectra ? LOAM_OK : OUT_OF_MEMORY(ctx);
+    note(ctx, "%zu untrusted sample%s cannot be chosen", spectra->count - count,
+         plural(spectra->count - count));
+    spectra->count = count;
+    spectra->flaws = NULL;
 }
 
 static loam_status check_enough(loam_context *ctx, const settings *asked, const candidates *set)
@@ -207,17 +211,13 @@ loam_status loam_select(loam_context *ctx, loam_source *source, const loam_table
     settings asked;
     TRY(read_settings(ctx, &scratch, options, &asked));
     candidates set = {0};
-    {
-        SCOPED_POOL(untreated);
-        gather_request request = steps_gathering(asked.chain);
-        loam_spectra *spectra;
-        TRY(spectra_gather(ctx, &untreated, source, &request, &spectra));
-        TRY(treat_alone(ctx, &scratch, asked.chain, spectra, &set.spectra));
-    }
+    pretreatment treatment;
+    TRY(pretreatment_new(ctx, &scratch, asked.chain, &treatment));
+    TRY(pretreat(ctx, &scratch, &treatment, source, &set.spectra));
     set.analysed = POOL_NEW(&scratch, bool, set.spectra->count);
     if (!set.analysed) return OUT_OF_MEMORY(ctx);
     TRY(join_sheets(ctx, &scratch, source, sheets, sheet_count, options, &set));
-    TRY(drop_flawed(ctx, &scratch, &set));
+    drop_flawed(ctx, &set);
     TRY(check_enough(ctx, &asked, &set));
 
     selection chosen[PURPOSES];
