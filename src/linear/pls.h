@@ -1,7 +1,7 @@
 /* PLS1 on nested sets of rows: the first 150 neighbours, the first 160, and so on.
  *
  * X is never deflated. A component needs one product with X'X (Dayal and MacGregor 1997), which grows with
- * the rows instead of starting afresh; centring and scaling are applied around that product. */
+ * the rows instead of starting afresh; scaling is applied around that product. */
 #ifndef LOAM_LINEAR_PLS_H
 #define LOAM_LINEAR_PLS_H
 
@@ -16,13 +16,12 @@ typedef struct {
 /* A fit after `number` components. Every fit is reported with 0 first. */
 typedef struct {
     size_t size_index, response, number;
-    double response_mean;
-    /* For the query: its prediction, and the sums of squares of what is left of it and of the
-     * coefficients, in the centred and scaled space. */
+    /* For the query: its prediction, which starts at the response's mean, and the sums of squares of what is
+     * left of it and of the coefficients, in the centred and scaled space. */
     double prediction, left_squares, coefficient_squares;
     double score_squares; /* t't */
-    /* Per band, valid during the call. Centre on shift + mean, then multiply by `scale`. */
-    const double *shift, *mean, *scale, *direction, *coefficients;
+    /* Per band, valid during the call: `mean` only at number 0, and the last two only without a query. */
+    const double *mean, *scale, *direction, *coefficients;
 } pls_component;
 
 typedef struct {

@@ -13,8 +13,8 @@ static void record_component(void *user, const pls_component *component)
     pls_regression *model = r->model;
     size_t number = model->components = component->number;
     if (number == 0) {
-        model->response_mean = component->response_mean;
-        for (size_t j = 0; j < r->bands; j++) model->centre[j] = component->shift[j] + component->mean[j];
+        model->response_mean = component->prediction;
+        for (size_t j = 0; j < r->bands; j++) model->centre[j] = component->mean[j];
         return;
     }
     double per_sd = sqrt((double)(r->rows - 1) / component->score_squares);

@@ -116,6 +116,24 @@ TEST(every_path_matches_the_plain_method)
     }
 }
 
+/* The more the first component outweighs the last, the sooner gradients drift from their right angles. */
+TEST(many_components_stay_right_however_fast_the_variances_fall)
+{
+    TEST_CONTEXT(ctx);
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        weighted_settings settings = {{30, false, false}, 5 + 25 * (seed % 2)};
+        sample_data data = simulate(MOST_BANDS, seed);
+        double fall = 1 - 0.01 * (double)seed, out[2];
+        for (size_t i = 0; i <= MOST_ROWS; i++)
+            for (size_t j = 0; j < MOST_BANDS; j++) data.x[i][j] *= pow(fall, (double)j);
+        FOR_EACH_ISA (ctx) {
+            solve(ctx, &data, &settings, (size_t[]){MOST_ROWS}, 1, BY_CHEAPEST, out);
+            for (size_t r = 0; r < 2; r++)
+                assert_close(out[r], plain_weighted_pls(data, MOST_ROWS, r, &settings), 1e-9);
+        }
+    }
+}
+
 TEST(a_constant_band_changes_nothing_and_a_constant_response_is_predicted)
 {
     TEST_CONTEXT(ctx);
@@ -183,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_path_matches_the_plain_method),
+        cmocka_unit_test(many_components_stay_right_however_fast_the_variances_fall),
         cmocka_unit_test(a_constant_band_changes_nothing_and_a_constant_response_is_predicted),
         cmocka_unit_test(components_stop_at_the_rank),
         cmocka_unit_test(a_regression_predicts_from_its_coefficients_and_has_unit_scores),
