@@ -1,4 +1,3 @@
-#include <cblas.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,17 +58,6 @@ static int exit_status(const invocation *call, loam_status status)
     return EXIT_SUCCESS;
 }
 
-/* Only the threaded builds of OpenBLAS have this. */
-int blas_thread_shutdown_(void) __attribute__((weak));
-
-/* Threads of its own would escape --threads and make results depend on the machine's cores. They start when
- * it is loaded, and even without work they spin for a tenth of a second. */
-static void stop_blas_threads(void)
-{
-    openblas_set_num_threads(1);
-    if (blas_thread_shutdown_) blas_thread_shutdown_();
-}
-
 /* A small job spends a tenth of its time in page faults. So the heap starts in huge pages, and keeps freed
  * blocks for the next use. A library must leave such settings to its host. */
 static void prepare_heap(void)
@@ -89,7 +77,6 @@ int main(int count, char **words)
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    stop_blas_threads();
     prepare_heap();
     invocation call = {.ctx = loam_context_new()};
     if (!call.ctx) {

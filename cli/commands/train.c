@@ -15,7 +15,7 @@ static loam_status refuse_others(invocation *call, const loam_option_info *taken
                                  const loam_option_info *others, const char *why)
 {
     loam_options given = CALL_OPTIONS(call, others);
-    if (!given) return OUT_OF_MEMORY(call->ctx);
+    if (call->memory.failed) return OUT_OF_MEMORY(call->ctx);
     for (; *given; given++)
         if (options_check(call->ctx, (const char *[]){*given, NULL}, OPTION_GROUPS(taken)) != LOAM_OK)
             return FAIL(call->ctx, LOAM_ERROR_USAGE, "--%.*s %s", (int)strcspn(*given, "="), *given, why);

@@ -119,18 +119,20 @@ static loam_status describe_run(invocation *call, loam_result **out)
     return result_finish(call->ctx, &scratch, result, out);
 }
 
-/* With every "<" spelt as an escape, no text can end the element that holds the JSON. */
-static char *escape_for_script(pool *owner, const char *json)
+/* With every "<" spelt as an escape, no text can end the element that holds the JSON. Jansson overlooks some
+ * failures to append, so they are kept in the buffer's pool. */
+static int append_for_script(const char *json, size_t size, void *state)
 {
     static const char escape[] = "\\u003c";
-    size_t size = 1;
-    for (const char *c = json; *c; c++) size += *c == '<' ? strlen(escape) : 1;
-    char *escaped = POOL_NEW(owner, char, size), *end = escaped;
-    for (const char *c = json; escaped && *c; c++) end = *c == '<' ? stpcpy(end, escape) : mempcpy(end, c, 1);
-    return escaped;
+    text_buffer *buffer = state;
+    char *end = text_reserve(buffer, size * strlen(escape) + 1);
+    if (!end) return -1;
+    for (size_t i = 0; i < size; i++) end = json[i] == '<' ? stpcpy(end, escape) : mempcpy(end, json + i, 1);
+    buffer->size = (size_t)(end - buffer->bytes);
+    return 0;
 }
 
-static loam_status write_around(loam_context *ctx, const char *path, const char *json)
+static loam_status write_around(loam_context *ctx, const char *path, const text_buffer *json)
 {
     SCOPED_POOL(scratch);
     const char *start = (const char *)report_template, *end = start + report_template_size;
@@ -138,7 +140,7 @@ static loam_status write_around(loam_context *ctx, const char *path, const char 
     output_file *file;
     TRY(output_open(ctx, &scratch, path, &file));
     TRY(output_write(ctx, file, start, (size_t)(mark - start)));
-    TRY(output_write(ctx, file, json, strlen(json)));
+    TRY(output_write(ctx, file, json->bytes, json->size));
     TRY(output_write(ctx, file, rest, (size_t)(end - rest)));
     return output_commit(ctx, file);
 }
@@ -154,9 +156,10 @@ loam_status write_page(invocation *call, const page_part *parts, size_t count)
     if (scratch.failed) return OUT_OF_MEMORY(call->ctx);
     add_tables(&data, &(page_part){.result = run});
     for (size_t i = 0; i < count; i++) add_tables(&data, &parts[i]);
-    const char *json =
-        pool_adopt(&scratch, json_dumps(data.tables, JSON_COMPACT | JSON_REAL_PRECISION(PAGE_DIGITS)), free);
-    if (json) json = escape_for_script(&scratch, json);
-    if (!json || scratch.failed) return OUT_OF_MEMORY(call->ctx);
+    text_buffer *json = pool_object(&scratch, sizeof *json);
+    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(PAGE_DIGITS);
+    if (scratch.failed || json_dump_callback(data.tables, append_for_script, json, flags) != 0 ||
+        json->memory.failed)
+        return OUT_OF_MEMORY(call->ctx);
     return write_around(call->ctx, option_text(call->options, "report"), json);
 }

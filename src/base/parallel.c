@@ -26,19 +26,25 @@ size_t parallel_workers(const loam_context *ctx, size_t count)
     return count < ctx->threads ? (count ? count : 1) : ctx->threads;
 }
 
+/* Relaxed, so that counting does not order the items and hide their races from ThreadSanitizer. */
+static size_t count_up(atomic_size_t *counter)
+{
+    return atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
+}
+
 static void *work(void *argument)
 {
     worker *self = argument;
     loop *run = self->loop;
-    while (self->status == LOAM_OK && (self->last_item = run->next++) < run->count) {
+    while (self->status == LOAM_OK && (self->last_item = count_up(&run->next)) < run->count) {
         self->status = run->task(&self->ctx, run->shared, self->last_item, self->number);
-        size_t finished = ++run->finished;
+        size_t finished = count_up(&run->finished) + 1;
         /* Worker 0 is the caller's thread, the only one that may run its callbacks. */
         if (self->status == LOAM_OK && self->number == 0)
             self->status =
                 adopt_status(&self->ctx, run->ctx, checkpoint(run->ctx, run->label, finished, run->total));
     }
-    run->next = run->count;
+    atomic_store_explicit(&run->next, run->count, memory_order_relaxed);
     return NULL;
 }
 

@@ -46,10 +46,12 @@ static loam_status open_file(loam_context *ctx, spool *bytes)
     /* Not /tmp, which is often memory too. */
     const char *folder = getenv("TMPDIR");
     bytes->folder = pool_text(&bytes->memory, folder && *folder ? folder : "/var/tmp");
-    char *path = bytes->folder ? pool_printf(&bytes->memory, "%s/loamspec-XXXXXX", bytes->folder) : NULL;
+    char *path = bytes->folder ? pool_printf(&bytes->memory, "%s/.loamspec-XXXXXX", bytes->folder) : NULL;
     if (!path) return OUT_OF_MEMORY(ctx);
-    if ((bytes->descriptor = mkostemp(path, O_CLOEXEC)) < 0) return refuse(ctx, bytes);
-    unlink(path);
+    bytes->descriptor = open(bytes->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    /* Network file systems have no nameless files. */
+    if (bytes->descriptor < 0 && (bytes->descriptor = mkostemp(path, O_CLOEXEC)) >= 0) unlink(path);
+    if (bytes->descriptor < 0) return refuse(ctx, bytes);
     return pool_adopt(&bytes->memory, &bytes->descriptor, close_file) ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 

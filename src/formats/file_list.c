@@ -1,8 +1,10 @@
 #include "formats/file_list.h"
 
-#include <fts.h>
+#include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -46,58 +48,56 @@ static bool is_clutter(const char *name)
            strcasecmp(name, "desktop.ini") == 0 || strcmp(name, "__MACOSX") == 0;
 }
 
-static int in_natural_order(const FTSENT **a, const FTSENT **b)
+static loam_status add_entry(loam_context *ctx, listing *list, const char *path, bool is_given);
+
+/* Not with fts, which crashes or leaves files out when memory is short. */
+static loam_status add_folder(loam_context *ctx, listing *list, const char *path)
 {
-    return strverscmp((*a)->fts_name, (*b)->fts_name);
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, versionsort);
+    if (count < 0) return errno != ENOMEM && add_file(list, path, NULL) ? LOAM_OK : OUT_OF_MEMORY(ctx);
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    loam_status status = LOAM_OK;
+    for (int i = 0; i < count; i++) {
+        SCOPED_POOL(scratch);
+        if (status == LOAM_OK && !is_clutter(entries[i]->d_name)) {
+            const char *inner = pool_printf(&scratch, "%s%s%s", path, slash, entries[i]->d_name);
+            status = inner ? add_entry(ctx, list, inner, false) : OUT_OF_MEMORY(ctx);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
 }
 
-static void close_walk(void *walk)
+static loam_status add_entry(loam_context *ctx, listing *list, const char *path, bool is_given)
 {
-    fts_close(walk);
-}
-
-static loam_status add_entry(loam_context *ctx, listing *list, FTS *walk, FTSENT *entry)
-{
-    int kind = entry->fts_info;
-    bool is_given = entry->fts_level == FTS_ROOTLEVEL;
-    if (!is_given && is_clutter(entry->fts_name)) {
-        fts_set(walk, entry, FTS_SKIP);
+    TRY(checkpoint(ctx, NULL, 0, 0));
+    struct stat about;
+    if (stat(path, &about) != 0) {
+        if (is_given) return FAIL(ctx, LOAM_ERROR_INPUT, "cannot read %s: %m", path);
+        return add_file(list, path, NULL) ? LOAM_OK : OUT_OF_MEMORY(ctx);
+    }
+    char key[KEY_SIZE];
+    bool is_folder = S_ISDIR(about.st_mode);
+    /* A pipe that lies in a folder would never end. */
+    if (!is_given && !is_folder && !S_ISREG(about.st_mode)) return LOAM_OK;
+    if (!is_given && name_index_find(&list->ignored, identity(key, &about, "")) != NOT_FOUND) return LOAM_OK;
+    size_t known = list->seen.count;
+    size_t number = name_index_add(&list->seen, identity(key, &about, is_folder ? "" : basename(path)));
+    if (number == NOT_FOUND) return OUT_OF_MEMORY(ctx);
+    if (number < known) {
+        list->repeats++;
         return LOAM_OK;
     }
-    /* A pipe that lies in a folder would never end. */
-    if (kind == FTS_DP || kind == FTS_DC || (kind == FTS_DEFAULT && !is_given)) return LOAM_OK;
-    bool is_examined = kind == FTS_F || kind == FTS_D || kind == FTS_DEFAULT;
-    if (is_examined) {
-        char key[KEY_SIZE];
-        if (!is_given && name_index_find(&list->ignored, identity(key, entry->fts_statp, "")) != NOT_FOUND)
-            return LOAM_OK;
-        size_t known = list->seen.count;
-        size_t number = name_index_add(
-            &list->seen, identity(key, entry->fts_statp, kind == FTS_D ? "" : basename(entry->fts_path)));
-        if (number == NOT_FOUND) return OUT_OF_MEMORY(ctx);
-        bool is_repeat = number < known;
-        list->repeats += is_repeat;
-        if (is_repeat && kind == FTS_D) fts_set(walk, entry, FTS_SKIP);
-        if (is_repeat || kind == FTS_D) return LOAM_OK;
-    }
-    return add_file(list, entry->fts_path, is_examined ? entry->fts_statp : NULL) ? LOAM_OK
-                                                                                  : OUT_OF_MEMORY(ctx);
+    if (is_folder) return add_folder(ctx, list, path);
+    return add_file(list, path, &about) ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
 static loam_status add_path(loam_context *ctx, listing *list, const char *path)
 {
-    struct stat about;
-    if (stat(path, &about) != 0) return FAIL(ctx, LOAM_ERROR_INPUT, "cannot read %s: %m", path);
-    SCOPED_POOL(scratch);
-    char *roots[] = {(char *)path, NULL};
-    FTS *walk =
-        pool_adopt(&scratch, fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, in_natural_order), close_walk);
-    if (!walk) return OUT_OF_MEMORY(ctx);
     size_t before = list->count + list->repeats;
-    for (FTSENT *entry; (entry = fts_read(walk));) {
-        TRY(checkpoint(ctx, NULL, 0, 0));
-        TRY(add_entry(ctx, list, walk, entry));
-    }
+    TRY(add_entry(ctx, list, path, true));
     if (list->count + list->repeats > before) return LOAM_OK;
     return FAIL(ctx, LOAM_ERROR_INPUT, "the folder %s holds no files of spectra", path);
 }
@@ -115,6 +115,7 @@ loam_status list_files(loam_context *ctx, pool *owner, const char *const *paths,
     for (struct stat about; *ignored; ignored++)
         if (stat(*ignored, &about) == 0 && S_ISREG(about.st_mode))
             name_index_add(&list.ignored, identity(key, &about, ""));
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < count; i++) TRY(add_path(ctx, &list, paths[i]));
     if (list.repeats)
         note(ctx, "%zu file%s or folder%s reached twice, and read once", list.repeats, plural(list.repeats),

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/headroom.h"
 #include "formats/text/encoding.h"
 #include "spectra/units.h"
 
@@ -14,8 +15,10 @@ loam_status id_from_text(loam_context *ctx, pool *owner, const file_reading *fil
     if (!pattern) return LOAM_OK;
     regmatch_t matches[2];
     const regmatch_t *part = &matches[pattern->re_nsub > 0];
+    errno = 0;
     if (regexec(pattern, text, COUNT_OF(matches), matches, 0) != 0 || part->rm_eo <= part->rm_so)
-        return FAIL(ctx, LOAM_ERROR_INPUT, "--id-pattern finds no id in '%s'", text);
+        return unless_out_of_memory(ctx,
+                                    FAIL(ctx, LOAM_ERROR_INPUT, "--id-pattern finds no id in '%s'", text));
     *out = decode_label(owner, text + part->rm_so, (size_t)(part->rm_eo - part->rm_so));
     return *out ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }

@@ -45,6 +45,7 @@ static loam_status parse_pattern(loam_context *ctx, pool *owner, const char *tex
     /* POSIX would take \d for the letter d, and match the wrong thing or nothing. */
     if (strstr(text, "\\d")) return FAIL(ctx, LOAM_ERROR_USAGE, "--id-pattern: write [0-9] for \\d");
     int problem = regcomp(pattern, text, REG_EXTENDED);
+    if (problem == REG_ESPACE) return OUT_OF_MEMORY(ctx);
     if (problem) {
         char reason[128];
         regerror(problem, pattern, reason, sizeof reason);

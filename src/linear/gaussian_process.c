@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/headroom.h"
 #include "kernels/covariance.h"
 #include "kernels/dense.h"
 #include "kernels/triangular.h"
@@ -23,6 +24,12 @@ static void covariances(loam_context *ctx, process_settings settings, const doub
 static loam_status not_computable(loam_context *ctx)
 {
     return FAIL(ctx, LOAM_ERROR_INPUT, "a Gaussian process cannot be fitted to these spectra");
+}
+
+static loam_status lapack_status(loam_context *ctx, lapack_int info)
+{
+    if (info == LAPACK_WORK_MEMORY_ERROR) return OUT_OF_MEMORY(ctx);
+    return info == 0 ? LOAM_OK : not_computable(ctx);
 }
 
 typedef struct {
@@ -53,16 +60,15 @@ static loam_status try_length(loam_context *ctx, const double *distances, size_t
     double *matrix = POOL_MATRIX(&scratch, double, size, padded(size));
     double *rotated = POOL_NEW(&scratch, double, size), *reflectors = POOL_NEW(&scratch, double, size);
     tridiagonal covariance = {size, POOL_NEW(&scratch, double, size), POOL_NEW(&scratch, double, size)};
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    if (scratch.failed || !has_room_for_lapack(size)) return OUT_OF_MEMORY(ctx);
     covariances(ctx, (process_settings){.length = length}, distances, size * padded(size), matrix);
     lapack_int n = (lapack_int)size, step = (lapack_int)padded(size);
-    if (LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', n, matrix, step, covariance.diagonal, covariance.beside,
-                       reflectors))
-        return not_computable(ctx);
+    TRY(lapack_status(ctx, LAPACKE_dsytrd(LAPACK_COL_MAJOR, 'L', n, matrix, step, covariance.diagonal,
+                                          covariance.beside, reflectors)));
     for (size_t r = 0; r < count; r++) {
         memcpy(rotated, responses[r], size * sizeof *rotated);
-        if (LAPACKE_dormtr(LAPACK_COL_MAJOR, 'L', 'L', 'T', n, 1, matrix, step, reflectors, rotated, n))
-            return not_computable(ctx);
+        TRY(lapack_status(ctx, LAPACKE_dormtr(LAPACK_COL_MAJOR, 'L', 'L', 'T', n, 1, matrix, step, reflectors,
+                                              rotated, n)));
         for (int quarter = GREATEST_NOISE_STEP; quarter >= LEAST_NOISE_STEP; quarter--) {
             double noise = pow(10, quarter / 4.0), found = deviance(covariance, noise, rotated);
             if (!(found < least[r])) continue;

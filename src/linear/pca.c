@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/headroom.h"
 #include "base/statistics.h"
 #include "kernels/dense.h"
 #include "linear/matrix.h"
@@ -25,7 +26,7 @@ static loam_status largest_eigenpairs(loam_context *ctx, double *matrix, size_t 
     SCOPED_POOL(scratch);
     double *rising = POOL_NEW(&scratch, double, size), *found = POOL_MATRIX(&scratch, double, count, size);
     lapack_int *support = POOL_NEW(&scratch, lapack_int, 2 * size), n = (lapack_int)size, got = 0;
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    if (scratch.failed || !has_room_for_lapack(size)) return OUT_OF_MEMORY(ctx);
     lapack_int info = LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix, n, 0, 0,
                                      n - (lapack_int)count + 1, n, 0, &got, rising, found, n, support);
     if (info == LAPACK_WORK_MEMORY_ERROR) return OUT_OF_MEMORY(ctx);

@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/headroom.h"
 #include "base/name_index.h"
 #include "base/spool.h"
 #include "base/statistics.h"
@@ -57,7 +58,8 @@ static void put_value(json_output *out, const char *before, json_t *value)
     size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(out->digits);
     if (json_dump_callback(value, put_bytes, out, flags) != 0 && out->status == LOAM_OK)
         out->status =
-            FAIL(out->ctx, LOAM_ERROR_OUTPUT, "cannot write %s: some text is not UTF-8", out->file->name);
+            unless_out_of_memory(out->ctx, FAIL(out->ctx, LOAM_ERROR_OUTPUT,
+                                                "cannot write %s: some text is not UTF-8", out->file->name));
     json_decref(value);
 }
 
@@ -117,6 +119,7 @@ loam_status json_add_rows(loam_context *ctx, json_writer *writer, const loam_tab
     if (t == known && (writer->tables = pool_grow(&writer->memory, writer->tables, t, sizeof(json_table))))
         writer->tables[t] = (json_table){.waiting = t ? spool_new(&writer->memory) : NULL};
     if (t == NOT_FOUND || !writer->tables || (t && !writer->tables[t].waiting)) return OUT_OF_MEMORY(ctx);
+    errno = 0;
     out->ctx = ctx;
     out->waiting = writer->tables[t].waiting;
     if (t == known) {
@@ -163,6 +166,7 @@ static void put_spectra(json_output *out, const loam_spectra *spectra)
 {
     const spectral_grid *grid = &spectra->grid;
     int digits = out->digits;
+    errno = 0;
     put_value(out, "{\n  \"unit\": ", json_string(axis_unit_name(grid->unit)));
     put_value(out, ",\n  \"signal\": ", json_string(signal_name(grid->signal)));
     out->digits = axis_digits(digits);

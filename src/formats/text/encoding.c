@@ -6,6 +6,7 @@
 #include <string.h>
 #include <uchardet.h>
 
+#include "base/headroom.h"
 #include "base/statistics.h"
 
 enum { SAMPLE_SIZE = 1024 };
@@ -63,6 +64,8 @@ static void close_converter(void *converter)
 static loam_status open_converter(loam_context *ctx, text_decoder *decoder, const char *bytes, size_t size)
 {
     bool given = decoder->name;
+    /* Short of memory, uchardet throws and iconv says that it lacks the encoding. */
+    if (!has_headroom(4 << 20)) return OUT_OF_MEMORY(ctx);
     if (!given && !(decoder->name = name_encoding(decoder->owner, bytes, size))) return OUT_OF_MEMORY(ctx);
     iconv_t converter = iconv_open("UTF-8", decoder->name);
     if ((intptr_t)converter != -1 &&

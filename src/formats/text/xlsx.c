@@ -9,6 +9,7 @@
 #include <time.h>
 #include <zip.h>
 
+#include "base/headroom.h"
 #include "base/name_index.h"
 #include "base/statistics.h"
 #include "base/text.h"
@@ -129,7 +130,8 @@ static void close_archive(void *archive)
 static loam_status parse_part(loam_context *ctx, workbook *book, const char *name, part_handlers handlers)
 {
     zip_stat_t about;
-    if (zip_stat(book->archive, name, ZIP_FL_NOCASE, &about) != 0) return LOAM_OK;
+    if (zip_stat(book->archive, name, ZIP_FL_NOCASE, &about) != 0)
+        return errno == ENOMEM ? OUT_OF_MEMORY(ctx) : LOAM_OK;
     SCOPED_POOL(scratch);
     XML_Parser parser = pool_adopt(&scratch, XML_ParserCreate(NULL), free_parser);
     char *chunk = pool_resize(&scratch, NULL, CHUNK_SIZE, 1);
@@ -344,7 +346,8 @@ static loam_status find_sheet(loam_context *ctx, workbook *book)
                : FAIL(ctx, LOAM_ERROR_INPUT, "the workbook lacks its worksheet '%s'", book->sheet_name);
 }
 
-loam_status xlsx_to_text(loam_context *ctx, pool *owner, byte_span file, const char *sheet, byte_span *out)
+static loam_status read_workbook(loam_context *ctx, pool *owner, byte_span file, const char *sheet,
+                                 byte_span *out)
 {
     SCOPED_POOL(scratch);
     zip_source_t *source = zip_source_buffer_create(file.bytes, file.size, 0, NULL);
@@ -366,4 +369,10 @@ loam_status xlsx_to_text(loam_context *ctx, pool *owner, byte_span file, const c
     TRY(parse_part(ctx, &book, book.sheet_part, (part_handlers){start_in_sheet, end_in_sheet}));
     *out = (byte_span){pool_copy(owner, book.text.bytes, book.text.size, 1), book.text.size};
     return out->bytes ? LOAM_OK : OUT_OF_MEMORY(ctx);
+}
+
+loam_status xlsx_to_text(loam_context *ctx, pool *owner, byte_span file, const char *sheet, byte_span *out)
+{
+    errno = 0;
+    return unless_out_of_memory(ctx, read_workbook(ctx, owner, file, sheet, out));
 }

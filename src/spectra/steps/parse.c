@@ -48,6 +48,7 @@ static loam_status parse_step(loam_context *ctx, pool *owner, const char *text, 
     TRY(find_kind(ctx, parts[0], &out->kind));
     const step_kind *kind = out->kind;
     const char *word = count > 1 ? find_word(owner, kind, parts[count - 1]) : NULL;
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
     out->text = text;
     out->word = word ? word : "";
     out->number_count = count - 1 - (word != NULL);
