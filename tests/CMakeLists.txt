@@ -11,5 +11,14 @@ endforeach()
 add_subdirectory(fuzz)
 
 if(NOT LOAM_SANITIZE)
-  add_library(failing_allocator MODULE failing_allocator.c)
+  add_library(failing_allocator MODULE faults/failing_allocator.c)
+  add_library(failing_files MODULE faults/failing_files.c)
+endif()
+
+# A folder to give the tests of the program as LOAMSPEC_BUILD.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  set(script ${PROJECT_BINARY_DIR}/emulated/loamspec)
+  file(WRITE ${script} "#!/bin/sh\nexec '${emulator}' '${PROJECT_BINARY_DIR}/loamspec' \"$@\"\n")
+  file(CHMOD ${script} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()

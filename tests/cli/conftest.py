@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from jobs import write_inputs
 from reports import Reports
 from support import column, loamspec, rows, simulated_soils, write_spectra, write_table
 
@@ -41,3 +42,8 @@ def soils(tmp_path):
 @pytest.fixture(scope="session")
 def reports(tmp_path_factory):
     return Reports(tmp_path_factory.mktemp("reports"))
+
+
+@pytest.fixture(scope="session")
+def small_inputs(tmp_path_factory):
+    return write_inputs(tmp_path_factory.mktemp("jobs"), 42, 6)
