@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "ranks/ranks.h"
 
 enum { MOST_THREADS = 1024, DEFAULT_DIGITS = 9 };
 
@@ -82,7 +83,7 @@ static loam_status read_common_options(invocation *call, const option_list *know
     loam_context_set_threads(ctx, threads);
     call->digits = (int)digits;
     for (loam_options option = call->options; *option; option++) {
-        if (!written_path(known, *option)) continue;
+        if (!written_path(known, *option) || is_helper(call)) continue;
         TRY(refuse_overwriting(call, known, *option));
         TRY(check_writable(call, written_path(known, *option)));
     }

@@ -22,6 +22,8 @@ typedef struct {
     const loam_option_info *own_options;                           /* May be NULL. */
     const loam_option_info *(*library_options[MOST_GROUPS])(void); /* Passed on to the library. */
     loam_status (*run)(invocation *call);
+    /* Whether the ranks of an MPI job can share this call. NULL for a command that only the first runs. */
+    bool (*can_share)(const invocation *call);
 } command;
 
 /* One run of a command. */
@@ -119,6 +121,7 @@ loam_status flush_standard_output(loam_context *ctx);
 /* terminal.c */
 void terminal_attach(invocation *call);
 void terminal_clear_progress(void);
+bool is_terminal(FILE *stream);
 
 /* The escape code of a style, or "" unless the stream is a terminal that wants colour. */
 #define STYLE_PLAIN "\033[0m"

@@ -1,6 +1,5 @@
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/statistics.h"
 #include "command.h"
@@ -108,7 +107,7 @@ loam_status print_result(invocation *call, const loam_result *result)
 loam_status write_with_summary(invocation *call, const loam_result *result, const loam_table *summary,
                                size_t most)
 {
-    bool instead = !call->json && !call->output && isatty(STDOUT_FILENO);
+    bool instead = !call->json && !call->output && is_terminal(stdout);
     if (!instead) TRY(write_result(call, result));
     if (!instead && (call->quiet || !call->output)) return LOAM_OK;
     FILE *stream = instead ? stdout : stderr;

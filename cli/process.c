@@ -5,6 +5,7 @@
 
 #include "base/output_file.h"
 #include "command.h"
+#include "ranks/ranks.h"
 
 static output_group outputs;
 static volatile sig_atomic_t pipe_broke;
@@ -62,6 +63,8 @@ loam_status run_guarded(invocation *call, const command *chosen)
     call->ctx->outputs = &outputs;
     loam_status status = chosen->run(call);
     if (status == LOAM_OK) status = flush_standard_output(call->ctx);
+    if (status == LOAM_OK)
+        status = ranks_leave(call->ctx); /* A rank that has died must fail the job first. */
     status = output_group_end(call->ctx, &outputs, status);
     if (status == LOAM_ERROR_OUTPUT && pipe_broke) die_of(SIGPIPE);
     return status;

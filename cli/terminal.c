@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "ranks/ranks.h"
 
 enum { BAR_WIDTH = 30 };
 static const double redraw_seconds = 0.1;
@@ -19,10 +20,15 @@ void terminal_clear_progress(void)
     if (bar_shown && write(STDERR_FILENO, erase_line, sizeof erase_line - 1) > 0) bar_shown = false;
 }
 
+bool is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream)) && !is_relayed();
+}
+
 static bool is_able_terminal(FILE *stream)
 {
     const char *kind = getenv("TERM");
-    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+    return is_terminal(stream) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
 const char *styled(FILE *stream, const char *style)

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "ranks/ranks.h"
 #include "report/report.h"
 
 static const loam_option_info options[] = {
@@ -71,7 +72,6 @@ static loam_status predict(invocation *call, const loam_model *model, loam_sourc
     const loam_table *const *spikes;
     size_t spike_count;
     loam_options asked = library_options(call);
-    if (!asked) return OUT_OF_MEMORY(call->ctx);
     TRY(read_sheets(call, "spike", &spikes, &spike_count));
     if (option_text(call->options, "report")) {
         TRY(loam_predict(call->ctx, model, source, spikes, spike_count, asked, whole));
@@ -92,9 +92,18 @@ static loam_status run(invocation *call)
     loam_result *whole = NULL;
     TRY(loam_model_load(call->ctx, call->inputs[0], &model));
     KEEP(call, model);
+    if (is_helper(call))
+        return loam_predict_stream(call->ctx, model, NULL, NULL, 0, library_options(call), NULL, NULL);
     TRY(open_source(call, call->inputs + 1, call->input_count - 1, &source));
     TRY(predict(call, model, source, &whole));
     return report_predictions(call, model, source, whole);
+}
+
+/* Only the first rank reads the scans, so they may come from anywhere. */
+static bool can_share(const invocation *call)
+{
+    (void)call;
+    return true;
 }
 
 const command predict_command = {
@@ -106,4 +115,5 @@ const command predict_command = {
     .own_options = options,
     .library_options = {report_predict_options, loam_predict_options, loam_read_options},
     .run = run,
+    .can_share = can_share,
 };

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "command.h"
+#include "ranks/ranks.h"
 #include "report/report.h"
 
 enum { SHOWN_ROWS = 60 };
@@ -57,13 +58,13 @@ static loam_status validate(invocation *call, loam_options options, tested_sampl
 static loam_status run(invocation *call)
 {
     loam_options options = CALL_OPTIONS(call, loam_train_options(), loam_validate_options());
-    if (!options) return OUT_OF_MEMORY(call->ctx);
     if (option_text(call->options, "by-group") && option_text(options, "regions"))
         return FAIL(call->ctx, LOAM_ERROR_USAGE, "--regions gives figures by region; leave out --by-group");
     loam_result *result;
     tested_samples tested;
     TRY(validate(call, options, &tested, &result));
     KEEP(call, result);
+    if (is_helper(call)) return LOAM_OK;
 
     const loam_table *groups = loam_result_find(result, "by-group");
     const loam_table *strategies = loam_result_find(result, "strategies");
@@ -76,6 +77,25 @@ static loam_status run(invocation *call)
     return report_validation(call, result, tested.source, tested.sheets, tested.sheet_count);
 }
 
+static bool is_pipe(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
+}
+
+/* Every rank reads the inputs, and a pipe can be read only once. */
+static bool can_share(const invocation *call)
+{
+    static const char *const names[] = {"lab=", "test=", "test-lab=", "folds="};
+    for (size_t i = 0; i < call->input_count; i++)
+        if (is_pipe(call->inputs[i])) return false;
+    for (loam_options option = call->options; *option; option++)
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (strncmp(*option, names[i], strlen(names[i])) == 0 && is_pipe(*option + strlen(names[i])))
+                return false;
+    return true;
+}
+
 const command validate_command = {
     .name = "validate",
     .arguments = "SPECTRA... --lab LAB.csv --property A[,B] [-o FIGURES.csv]",
@@ -85,4 +105,5 @@ const command validate_command = {
     .own_options = own_options,
     .library_options = {report_error_options, loam_validate_options, loam_train_options, loam_read_options},
     .run = run,
+    .can_share = can_share,
 };

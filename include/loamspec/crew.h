@@ -1,9 +1,9 @@
 /** @file Sharing one job among several processes, by any means of passing bytes (docs/cluster.md).
  *
  * Every member makes the same call of loam_predict, loam_predict_stream, loam_validate or loam_validate_on,
- * with the same kernels. The first gets the tables and notes of one process, to the last bit; the others get
- * tables without rows. In a prediction only the first reads the source and the spikes. Other calls do not
- * share their work. */
+ * with the same kernels. The first gets the tables and notes of one process, to the last bit; what the others
+ * get is of no use. In a prediction only the first reads the source and the spikes, and gets the pieces, so
+ * the others may pass NULL. Other calls do not share their work. */
 #ifndef LOAMSPEC_CREW_H
 #define LOAMSPEC_CREW_H
 

@@ -120,14 +120,43 @@ void table_set_like(loam_table *table, size_t row, size_t column, const table_co
         table_set_number(table, row, column, from->numbers[from_row]);
 }
 
+/* The column with the name of `like`, added if need be. */
+static size_t matching_column(loam_table *table, const table_column *like)
+{
+    size_t column = loam_table_find(table, like->name);
+    return column < table->column_count ? column : table_add_like(table, like->name, like);
+}
+
 void table_append(loam_table *table, const loam_table *from, size_t first, size_t count)
 {
     size_t start = table_next_row(table);
     for (size_t c = 0; c < from->column_count && is_sound(table); c++) {
-        const table_column *source = &from->columns[c];
-        size_t column = loam_table_find(table, source->name);
-        if (column == table->column_count) table_add_like(table, source->name, source);
-        for (size_t i = 0; i < count; i++) table_set_like(table, start + i, column, source, first + i);
+        size_t column = matching_column(table, &from->columns[c]);
+        for (size_t i = 0; i < count; i++)
+            table_set_like(table, start + i, column, &from->columns[c], first + i);
+    }
+}
+
+void table_append_in_order(loam_table *table, const loam_table *from, const char *key,
+                           const name_index *names)
+{
+    if (!is_sound(table)) return;
+    SCOPED_POOL(scratch);
+    const char *const *keys = loam_table_texts(from, loam_table_find(from, key));
+    size_t *starts = POOL_NEW(&scratch, size_t, names->count + 1);
+    size_t *places = POOL_NEW(&scratch, size_t, from->rows);
+    table->memory.failed |= scratch.failed;
+    if (scratch.failed) return;
+    starts[0] = table->rows;
+    for (size_t row = 0; row < from->rows; row++)
+        if ((places[row] = name_index_find(names, keys[row])) != NOT_FOUND) starts[places[row] + 1]++;
+    for (size_t name = 0; name < names->count; name++) starts[name + 1] += starts[name];
+    for (size_t row = 0; row < from->rows; row++)
+        if (places[row] != NOT_FOUND) places[row] = starts[places[row]]++;
+    for (size_t c = 0; c < from->column_count && is_sound(table); c++) {
+        size_t column = matching_column(table, &from->columns[c]);
+        for (size_t row = 0; row < from->rows; row++)
+            if (places[row] != NOT_FOUND) table_set_like(table, places[row], column, &from->columns[c], row);
     }
 }
 

@@ -4,6 +4,7 @@
 #define LOAM_BASE_TABLE_H
 
 #include "base/context.h"
+#include "base/name_index.h"
 #include "loamspec/table.h"
 
 typedef struct {
@@ -47,6 +48,10 @@ void table_set_like(loam_table *table, size_t row, size_t column, const table_co
 
 /* Appends `count` rows from `first`, matching columns by name and adding those that `table` lacks. */
 void table_append(loam_table *table, const loam_table *from, size_t first, size_t count);
+
+/* Appends the rows whose text in the column `key` is among `names`, in the order of those. */
+void table_append_in_order(loam_table *table, const loam_table *from, const char *key,
+                           const name_index *names);
 
 /* The index that a row added at the end will have. */
 size_t table_next_row(const loam_table *table);

@@ -74,28 +74,15 @@ static loam_status cross_validate(loam_context *ctx, const loam_model *model, lo
 {
     SCOPED_POOL(scratch);
     const soil_library *library = &model->library;
-    size_t rows = library->spectra->count;
-    validation run = {.recipe = model->recipe,
-                      .library = *library,
-                      .predictions = table,
-                      .told = &(name_index){.owner = &scratch}};
-    bool *held = POOL_NEW(&scratch, bool, rows), *training = POOL_NEW(&scratch, bool, rows);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    validation run = {
+        .recipe = model->recipe, .library = *library, .result = result_new(&scratch), .told.owner = &scratch};
     fold_plan folds;
     TRY(folds_deal(ctx, &scratch, library, DEFAULT_FOLDS, false, model->recipe.seed, &folds));
-    for (size_t fold = 0; fold < folds.count; fold++) {
-        SCOPED_POOL(own);
-        soil_library samples;
-        const loam_model *fitted;
-        for (size_t row = 0; row < rows; row++) training[row] = !(held[row] = folds.of_row[row] == fold);
-        TRY(library_where(ctx, &own, library, held, &samples));
-        TRY(trial_train(ctx, &own, &run, training, "the report's validation", &fitted));
-        TRY(trial_predict(ctx, &run, fitted,
-                          &(trial){.samples = &samples,
-                                   .scored = samples.spectra->count,
-
-                                   .place = "the report's validation"}));
-    }
+    loam_status status = trials_of_folds(ctx, &run, &folds, library, NULL);
+    if (status == LOAM_ERROR_INPUT) locate_error(ctx, "the report's validation");
+    TRY(status);
+    const loam_table *predictions = result_table(run.result, "predictions");
+    table_append(table, predictions, 0, predictions->rows);
     return LOAM_OK;
 }
 

@@ -1,32 +1,33 @@
 /* Each region predicted three ways: from the outside library, from that and the other regions, and from those
  * with more and more spikes of its own. */
+#include "study/validate/regions.h"
+
 #include <math.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/text.h"
-#include "study/inputs.h"
 #include "study/select/space.h"
 #include "study/validate/figures.h"
-#include "study/validate/trial.h"
+#include "study/validate/sampling.h"
 
 enum { FROM_OUTSIDE = 1, WITH_OTHER_REGIONS, WITH_SPIKES };
 enum { LEAST_SCORED = 2 };
 
 typedef struct {
-    const validation *run;
-    name_index names;
-    size_t *region_of; /* [row]; NOT_FOUND in the outside library. */
-    size_t outside_count, spikes;
-    const loam_model *outside_model;
-    size_t done, total;
-} regional_study;
+    const char *name, *place;
+    size_t *spikes; /* Rows of the library, in their order. */
+} region;
 
 typedef struct {
-    size_t number;
-    const char *place;
-    size_t *rows; /* The library's rows to score, and after them the spikes in their order. */
-    size_t scored;
-} region;
+    validation *run;
+    name_index names;
+    region *regions;
+    size_t *region_of; /* [row]; NOT_FOUND in the outside library. */
+    size_t *scored_in; /* Likewise, and NOT_FOUND for a spike too. */
+    soil_library scored;
+    size_t outside_count, spikes;
+} regional_study;
 
 static bool is_listed(const char *name, const char *const *list, size_t count)
 {
@@ -35,12 +36,11 @@ static bool is_listed(const char *name, const char *const *list, size_t count)
     return false;
 }
 
-static loam_status number_regions(loam_context *ctx, pool *owner, const char *const *cells,
-                                  regional_study *study)
+static loam_status number_regions(loam_context *ctx, pool *owner, const scheme *plan, regional_study *study)
 {
     const soil_library *library = &study->run->library;
-    size_t rows = library->spectra->count, listed;
-    const char **outside = option_texts(owner, study->run->options, "outside", &listed);
+    size_t rows = library->spectra->count, listed = plan->outside_count;
+    const char *const *cells = library->labels[0], *const *outside = plan->outside;
     name_index all = {.owner = owner};
     study->region_of = POOL_NEW(owner, size_t, rows);
     for (size_t row = 0; row < rows && !owner->failed; row++) {
@@ -109,31 +109,45 @@ static loam_status choose_spikes(loam_context *ctx, const regional_study *study,
     return LOAM_OK;
 }
 
-static loam_status split_region(loam_context *ctx, pool *owner, const regional_study *study, size_t number,
-                                loam_table *spike_list, region *out)
+static loam_status split_region(loam_context *ctx, pool *owner, regional_study *study, size_t number)
 {
+    SCOPED_POOL(scratch);
     const soil_library *library = &study->run->library;
-    size_t total = library->spectra->count, count = 0, spikes[MOST_SPIKES] = {0};
-    *out = (region){.number = number,
-                    .place = pool_printf(owner, "region %s", study->names.names[number]),
-                    .rows = POOL_NEW(owner, size_t, total)};
-    bool *is_spike = POOL_NEW(owner, bool, total);
-    if (owner->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < total; row++)
-        if (study->region_of[row] == number && has_every_value(library, row)) out->rows[count++] = row;
-    if (study->spikes) TRY(choose_spikes(ctx, study, out->rows, count, spikes));
-    for (size_t s = 0; s < study->spikes; s++) {
-        size_t row = table_next_row(spike_list);
-        table_put_text(spike_list, row, "sample_id", library->spectra->ids[spikes[s]]);
-        table_put_text(spike_list, row, "region", study->names.names[number]);
-        table_put_number(spike_list, row, "order", (double)(s + 1));
-        is_spike[spikes[s]] = true;
-    }
-    for (size_t row = 0; row < total; row++)
-        if (study->region_of[row] == number && has_any_value(library, row) && !is_spike[row])
-            out->rows[out->scored++] = row;
-    memcpy(out->rows + out->scored, spikes, study->spikes * sizeof *spikes);
+    const char *name = study->names.names[number];
+    region *area = &study->regions[number];
+    *area = (region){name, pool_printf(owner, "region %s", name), POOL_NEW(owner, size_t, study->spikes)};
+    size_t count = 0, *rows = POOL_NEW(&scratch, size_t, library->spectra->count);
+    if (!rows || owner->failed) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < library->spectra->count; row++)
+        if (study->region_of[row] == number && has_every_value(library, row)) rows[count++] = row;
+    if (study->spikes) TRY(choose_spikes(ctx, study, rows, count, area->spikes));
+    for (size_t s = 0; s < study->spikes; s++) study->scored_in[area->spikes[s]] = NOT_FOUND;
     return LOAM_OK;
+}
+
+/* Into spikes and the samples to score. */
+static loam_status split_regions(loam_context *ctx, pool *owner, regional_study *study, size_t held_out)
+{
+    const validation *run = study->run;
+    size_t rows = run->library.spectra->count;
+    study->regions = POOL_NEW(owner, region, study->names.count);
+    study->scored_in = pool_copy(owner, study->region_of, rows, sizeof(size_t));
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    TRY(crew_agree(ctx, XXH3_64bits(study->region_of, rows * sizeof(size_t)), "list of regions"));
+    for (size_t r = 0; r < study->names.count; r++) TRY(split_region(ctx, owner, study, r));
+    sampling wanted = {study->scored_in, study->names.count, held_out, run->recipe.seed};
+    return sample_held_out(ctx, owner, &run->library, wanted, &study->scored);
+}
+
+static void list_spikes(const regional_study *study, loam_table *table)
+{
+    for (const region *area = study->regions; area < study->regions + study->names.count; area++)
+        for (size_t s = 0; s < study->spikes; s++) {
+            size_t row = table_next_row(table);
+            table_put_text(table, row, "sample_id", study->run->library.spectra->ids[area->spikes[s]]);
+            table_put_text(table, row, "region", area->name);
+            table_put_number(table, row, "order", (double)(s + 1));
+        }
 }
 
 /* The measured values of the samples after the first `scored`, and NaN for those. */
@@ -147,62 +161,89 @@ static double **values_after(pool *owner, const soil_library *samples, size_t sc
     return values;
 }
 
-static loam_status predict_region(loam_context *ctx, regional_study *study, const region *area,
-                                  const loam_model *model, int strategy, size_t spikes)
+typedef struct {
+    size_t region;
+    int strategy;
+    size_t spikes;
+} regional_trial;
+
+static size_t outside_trials(const regional_study *study)
+{
+    return study->outside_count ? study->names.count : 0;
+}
+
+/* Trials with the same model follow each other, so that only one model is held at a time. */
+static regional_trial trial_at(const regional_study *study, size_t index)
+{
+    if (index < outside_trials(study)) return (regional_trial){index, FROM_OUTSIDE, 0};
+    index -= outside_trials(study);
+    size_t spikes = index % (study->spikes + 1);
+    return (regional_trial){index / (study->spikes + 1), spikes ? WITH_SPIKES : WITH_OTHER_REGIONS, spikes};
+}
+
+/* A method with no place for spikes has them added to its library. */
+static size_t spikes_trained_on(const regional_study *study, regional_trial step)
+{
+    return study->run->recipe.method->takes_spikes ? 0 : step.spikes;
+}
+
+static loam_status train_for(loam_context *ctx, pool *owner, const regional_study *study, regional_trial step,
+                             const loam_model **out)
+{
+    const region *area = &study->regions[step.region];
+    size_t rows = study->run->library.spectra->count;
+    bool *training = POOL_NEW(owner, bool, rows), outside = step.strategy == FROM_OUTSIDE;
+    if (!training) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < rows; row++)
+        training[row] = outside ? study->region_of[row] == NOT_FOUND : study->region_of[row] != step.region;
+    TRY(hold_groups_whole(ctx, study->run, training));
+    for (size_t s = 0; s < spikes_trained_on(study, step); s++) training[area->spikes[s]] = true;
+    return trial_train(ctx, owner, study->run, training, outside ? "the outside library" : area->place, out);
+}
+
+static loam_status predict_region(loam_context *ctx, const regional_study *study, regional_trial step,
+                                  const loam_model *model)
 {
     SCOPED_POOL(scratch);
-    size_t sent = study->run->recipe.method->takes_spikes ? spikes : 0;
+    const region *area = &study->regions[step.region];
+    size_t total = study->scored.spectra->count, scored = 0, *rows = POOL_NEW(&scratch, size_t, total);
+    size_t sent = step.spikes - spikes_trained_on(study, step);
+    if (!rows) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < total; row++)
+        if (study->scored_in[row] == step.region && has_any_value(&study->scored, row)) rows[scored++] = row;
+    memcpy(rows + scored, area->spikes, sent * sizeof *rows);
     soil_library samples;
-    TRY(checkpoint(ctx, "Validating regions", study->done++, study->total));
-    TRY(library_rows(ctx, &scratch, &study->run->library, area->rows, area->scored + sent, &samples));
+    TRY(library_rows(ctx, &scratch, &study->scored, rows, scored + sent, &samples));
     loam_table *tags = table_new(&scratch, "tags");
-    table_put_text(tags, 0, "region", study->names.names[area->number]);
-    table_put_number(tags, 0, "strategy", strategy);
-    table_put_number(tags, 0, "spikes", (double)spikes);
+    table_put_text(tags, 0, "region", area->name);
+    table_put_number(tags, 0, "strategy", step.strategy);
+    table_put_number(tags, 0, "spikes", (double)step.spikes);
     trial batch = {.samples = &samples,
-                   .scored = area->scored,
-                   .spikes = sent ? values_after(&scratch, &samples, area->scored) : NULL,
+                   .scored = scored,
+                   .spikes = sent ? values_after(&scratch, &samples, scored) : NULL,
                    .tags = tags,
                    .place = area->place};
     return scratch.failed ? OUT_OF_MEMORY(ctx) : trial_predict(ctx, study->run, model, &batch);
 }
 
-static loam_status study_region(loam_context *ctx, regional_study *study, size_t number,
-                                loam_table *spike_list)
+static loam_status run_trials(loam_context *ctx, const regional_study *study)
 {
-    SCOPED_POOL(scratch);
-    const validation *run = study->run;
-    region area;
-    TRY(split_region(ctx, &scratch, study, number, spike_list, &area));
-    if (study->outside_model) TRY(predict_region(ctx, study, &area, study->outside_model, FROM_OUTSIDE, 0));
-
-    bool *training = POOL_NEW(&scratch, bool, run->library.spectra->count);
-    if (!training) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < run->library.spectra->count; row++)
-        training[row] = study->region_of[row] != number;
-    TRY(hold_groups_whole(ctx, run, training));
-    const loam_model *model;
-    TRY(trial_train(ctx, &scratch, run, training, area.place, &model));
-    TRY(predict_region(ctx, study, &area, model, WITH_OTHER_REGIONS, 0));
-    for (size_t spikes = 1; spikes <= study->spikes; spikes++) {
-        SCOPED_POOL(retrained);
-        /* A method with no place for spikes has them added to its library. */
-        training[area.rows[area.scored + spikes - 1]] = true;
-        if (!run->recipe.method->takes_spikes)
-            TRY(trial_train(ctx, &retrained, run, training, area.place, &model));
-        TRY(predict_region(ctx, study, &area, model, WITH_SPIKES, spikes));
+    SCOPED_POOL(trained);
+    const loam_model *model = NULL;
+    size_t count = outside_trials(study) + study->names.count * (study->spikes + 1);
+    crew_share own = crew_deal(ctx, count, &study->run->squad);
+    for (size_t index = own.first; index < own.end; index++) {
+        TRY(checkpoint(ctx, "Validating regions", index, own.end));
+        regional_trial step = trial_at(study, index);
+        if (!model || step.strategy == WITH_OTHER_REGIONS || spikes_trained_on(study, step)) {
+            pool_free(&trained);
+            TRY(train_for(ctx, &trained, study, step, &model));
+        }
+        TRY(predict_region(ctx, study, step, model));
     }
-    return LOAM_OK;
-}
-
-static loam_status train_outside(loam_context *ctx, pool *owner, regional_study *study)
-{
-    size_t rows = study->run->library.spectra->count;
-    bool *training = POOL_NEW(owner, bool, rows);
-    if (!training) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < rows; row++) training[row] = study->region_of[row] == NOT_FOUND;
-    TRY(hold_groups_whole(ctx, study->run, training));
-    return trial_train(ctx, owner, study->run, training, "the outside library", &study->outside_model);
+    pool_free(&trained);
+    TRY(trials_collect(ctx, study->run));
+    return checkpoint(ctx, "Validating regions", 1, 1);
 }
 
 /* The figures with no spikes and with all of them, and only the columns that fit on a screen. */
@@ -227,7 +268,7 @@ static loam_status put_strategies(loam_context *ctx, const loam_table *figures, 
 
 static loam_status summarise(loam_context *ctx, const regional_study *study, loam_result *result)
 {
-    const loam_table *predictions = study->run->predictions;
+    const loam_table *predictions = result_table(result, "predictions");
     loam_table *figures = result_table(result, "figures");
     TRY(summarise_by(ctx, predictions, (const char *[]){"property", "region", "strategy", "spikes", NULL},
                      true, figures));
@@ -240,20 +281,21 @@ static loam_status summarise(loam_context *ctx, const regional_study *study, loa
     return put_strategies(ctx, figures, study->spikes, result_table(result, "strategies"));
 }
 
-loam_status validate_regions(loam_context *ctx, const validation *run, const char *const *regions,
-                             loam_result *result)
+loam_status validate_regions(loam_context *ctx, validation *run, const scheme *plan)
 {
-
     SCOPED_POOL(scratch);
-    regional_study study = {.run = run, .names = {.owner = &scratch}, .spikes = DEFAULT_SPIKES};
-
-    TRY(option_count(ctx, run->options, "spikes", 0, MOST_SPIKES, &study.spikes));
-    TRY(number_regions(ctx, &scratch, regions, &study));
+    validation unsorted = *run;
+    regional_study study = {.run = &unsorted, .names = {.owner = &scratch}, .spikes = plan->spikes};
+    if (!(unsorted.result = result_new(&scratch))) return OUT_OF_MEMORY(ctx);
+    TRY(number_regions(ctx, &scratch, plan, &study));
     TRY(check_sizes(ctx, &study));
-    if (study.outside_count) TRY(train_outside(ctx, &scratch, &study));
-    study.total = study.names.count * (study.spikes + 1 + (study.outside_count > 0));
-    for (size_t r = 0; r < study.names.count; r++)
-        TRY(study_region(ctx, &study, r, result_table(result, "spikes")));
-    TRY(checkpoint(ctx, "Validating regions", 1, 1));
-    return summarise(ctx, &study, result);
+    TRY(split_regions(ctx, &scratch, &study, plan->held_out));
+    TRY(run_trials(ctx, &study));
+    if (crew_place(ctx) != LEADER) return LOAM_OK;
+    list_spikes(&study, result_table(run->result, "spikes"));
+    for (size_t t = 0; t < loam_result_count(unsorted.result); t++) {
+        const loam_table *rows = loam_result_table(unsorted.result, t);
+        table_append_in_order(result_table(run->result, rows->name), rows, "region", &study.names);
+    }
+    return summarise(ctx, &study, run->result);
 }

@@ -2,25 +2,28 @@
 #ifndef LOAM_STUDY_VALIDATE_TRIAL_H
 #define LOAM_STUDY_VALIDATE_TRIAL_H
 
-#include "base/name_index.h"
+#include "base/crew.h"
 #include "model/model.h"
+#include "study/folds.h"
 
-/* A validation under way. */
+/* A validation under way. Each member of a crew takes a run of its trials from crew_deal. */
 typedef struct {
     model_recipe recipe;
     soil_library library;
-    loam_options options;         /* Of loam_validate_options(). */
     loam_options predict_options; /* For model_predict. */
-    loam_table *predictions;      /* A row per held-out sample and property with a measured value. */
-    loam_result *result; /* May be NULL. Gets the table "sizes" from a method that chooses its --k. */
-    name_index *told;    /* The models' notes so far. */
+    /* Gets "predictions", a row per held-out sample and property with a measured value, and "sizes" from a
+     * method that chooses its --k. */
+    loam_result *result;
+    name_index told; /* The models' notes so far. */
+    parcel untold;   /* A helper's, for the leader. */
+    crew_part squad; /* Those who share the samples of this member's trial. */
 } validation;
 
 /* Takes out of `training`, a flag per library row, every sample whose group is not all in it. */
-loam_status hold_groups_whole(loam_context *ctx, const validation *run, bool *training);
+loam_status hold_groups_whole(loam_context *ctx, validation *run, bool *training);
 
 /* Trains on the library's rows that are `wanted`. `place` names the fold or region in a message. */
-loam_status trial_train(loam_context *ctx, pool *owner, const validation *run, const bool *wanted,
+loam_status trial_train(loam_context *ctx, pool *owner, validation *run, const bool *wanted,
                         const char *place, const loam_model **out);
 
 /* Samples to predict. Only the first `scored` are recorded; any others are there to be spikes. */
@@ -33,13 +36,17 @@ typedef struct {
     const char *place;
 } trial;
 
-loam_status trial_predict(loam_context *ctx, const validation *run, const loam_model *model,
-                          const trial *batch);
+loam_status trial_predict(loam_context *ctx, validation *run, const loam_model *model, const trial *batch);
 
-/* The three strategies of Summerauer et al. (2021). `regions` has each library row's, or NULL. */
-loam_status validate_regions(loam_context *ctx, const validation *run, const char *const *regions,
-                             loam_result *result);
+/* Appends the helpers' rows and notes to the leader's. */
+loam_status trials_collect(loam_context *ctx, validation *run);
 
-enum { DEFAULT_SPIKES = 20, MOST_SPIKES = 200 };
+/* Checks that every member of the crew has read the same samples. */
+loam_status trials_agree(loam_context *ctx, const soil_library *samples, const char *what);
+
+/* Predicts each fold from the rest. `scored` is the library, or that with gaps for what is not to be
+ * predicted. `groups`, if not NULL, has each row's cell for the column `group`. */
+loam_status trials_of_folds(loam_context *ctx, validation *run, const fold_plan *folds,
+                            const soil_library *scored, const char *const *groups);
 
 #endif
