@@ -83,6 +83,15 @@ def test_the_temporary_file(many, tmp_path):
     assert "set TMPDIR" in done.stderr and done.stdout == ""
 
 
+def test_gzipped_bytes_do_not_depend_on_the_pieces(many, tmp_path):
+    many.train("--method local --k 20")
+    files = []
+    for size, name in [(3000, "near.csv"), (3000, "near.csv.gz"), (700, "near.csv.gz")]:
+        loamspec("predict", many.model, many.new, "--at-once", size, "--neighbours", tmp_path / name)
+        files.append((tmp_path / name).read_bytes())
+    assert files[1] == files[2] and gzip.decompress(files[1]) == files[0]
+
+
 def test_a_late_fault_in_the_input_gives_no_output(many):
     with many.new.open("a") as file:
         file.write("last,1,2\n")

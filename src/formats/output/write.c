@@ -15,10 +15,15 @@ char *text_reserve(text_buffer *buffer, size_t more)
     return buffer->bytes + buffer->size;
 }
 
-bool text_pack_for(text_buffer *buffer, const output_file *file)
+bool is_gzipped(const output_file *file)
 {
     const char *extension = strrchr(file->name, '.');
-    if (!extension || strcmp(extension, ".gz") != 0) return true;
+    return extension && strcmp(extension, ".gz") == 0;
+}
+
+bool text_pack_for(text_buffer *buffer, const output_file *file)
+{
+    if (!is_gzipped(file)) return true;
     enum { WITH_GZIP_HEADER = 16, MEMORY_LEVEL = 8 };
     z_stream stream = {0};
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER, MEMORY_LEVEL,

@@ -41,7 +41,10 @@ typedef struct {
 /* The end of the text, with room for `more` bytes; NULL if memory runs out. */
 char *text_reserve(text_buffer *buffer, size_t more);
 
-/* If the file's name ends in .gz, makes the text one member of a gzip file, which may have any number of
+/* Whether its name ends in .gz. */
+bool is_gzipped(const output_file *file);
+
+/* If so, makes the text one member of a gzip file, which may have any number of
  * them. False if memory runs out. */
 bool text_pack_for(text_buffer *buffer, const output_file *file);
 
