@@ -7,7 +7,7 @@
 #include "kernels/dense.h"
 #include "kernels/pairs.h"
 
-enum { FEWEST_ROWS = 8000, CANDIDATES = 256, MOST_LANDMARKS = 24, ROWS_PER_TASK = 256 };
+enum { FEWEST_ROWS = 8000, CANDIDATES = 256, ROWS_PER_TASK = 256 };
 
 /* A candidate must stand this clear of the landmarks before it, as a share of its squared length. That keeps
  * the error of a bound far below `margin`, a share of the lengths concerned. */
@@ -145,11 +145,10 @@ static loam_status place_rows(loam_context *ctx, void *shared, size_t task, size
     return place_points(ctx, job->marks, set, job->marks->places + first * job->marks->count);
 }
 
-loam_status landmarks_fit(loam_context *ctx, distance measure, const loam_spectra *library,
+loam_status landmarks_add(loam_context *ctx, distance measure, const loam_spectra *library,
                           const shelf *learned)
 {
     SCOPED_POOL(scratch);
-    if (library->count < FEWEST_ROWS) return LOAM_OK;
     size_t count;
     TRY(learn_landmarks(ctx, measure, library, learned, &count));
     if (!shelf_add(learned, "places", padded(library->count), count)) return OUT_OF_MEMORY(ctx);
@@ -157,6 +156,12 @@ loam_status landmarks_fit(loam_context *ctx, distance measure, const loam_spectr
     TRY(landmarks_open(ctx, &scratch, measure, learned, library->count, library->grid.bands, &job.marks));
     return parallel_for(ctx, "Indexing the library", (library->count + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
                         place_rows, &job);
+}
+
+loam_status landmarks_fit(loam_context *ctx, distance measure, const loam_spectra *library,
+                          const shelf *learned)
+{
+    return library->count < FEWEST_ROWS ? LOAM_OK : landmarks_add(ctx, measure, library, learned);
 }
 
 bool has_landmarks(const shelf *learned)
@@ -182,6 +187,13 @@ loam_status landmarks_open(loam_context *ctx, pool *owner, distance measure, con
     }
     loam_spectra view = spectra_of(spectra.values, count, bands);
     return points_new(ctx, owner, measure, learned, &view, &marks->points);
+}
+
+void landmarks_place(const landmarks *marks, size_t row, double place[MOST_LANDMARKS])
+{
+    const double *own = marks->places + bundle_offset(row, marks->count);
+    for (size_t d = 0; d + 1 < MOST_LANDMARKS; d++) place[d] = d + 1 < marks->count ? own[d * BUNDLE] : 0;
+    place[MOST_LANDMARKS - 1] = own[(marks->count - 1) * BUNDLE];
 }
 
 loam_status landmarks_bound(loam_context *ctx, const landmarks *marks, const points *samples, double *out)

@@ -9,7 +9,13 @@
 
 #include "local/dissimilarity.h"
 
-/* Adds landmarks to the shelf of a fitted distance, if the library is large enough to gain by them. */
+enum { MOST_LANDMARKS = 24 };
+
+/* Adds landmarks to the shelf of a fitted distance. */
+loam_status landmarks_add(loam_context *ctx, distance measure, const loam_spectra *library,
+                          const shelf *learned);
+
+/* Likewise, if the library is large enough for a search of neighbours to gain by them. */
 loam_status landmarks_fit(loam_context *ctx, distance measure, const loam_spectra *library,
                           const shelf *learned);
 
@@ -20,6 +26,9 @@ typedef struct landmarks landmarks;
 /* For a library of this many rows and treated bands. */
 loam_status landmarks_open(loam_context *ctx, pool *owner, distance measure, const shelf *learned,
                            size_t rows, size_t bands, const landmarks **out);
+
+/* A library row's coordinates, and last its height. */
+void landmarks_place(const landmarks *marks, size_t row, double place[MOST_LANDMARKS]);
 
 /* A bound for each sample and library row: a row of padded(rows) values per sample. */
 loam_status landmarks_bound(loam_context *ctx, const landmarks *marks, const points *samples, double *out);

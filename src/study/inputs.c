@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "formats/lab/join.h"
 
 loam_status sheets_set_apart(loam_context *ctx, pool *owner, const loam_table *const *sheets, size_t count,
@@ -42,6 +43,15 @@ loam_status study_seed(loam_context *ctx, loam_options options, size_t *out)
 {
     *out = 1;
     return option_count(ctx, options, "seed", 0, UINT32_MAX, out);
+}
+
+size_t *study_sample(pool *owner, size_t seed, size_t total, size_t count)
+{
+    size_t *sample = POOL_NEW(owner, size_t, count);
+    random_stream random = random_start(seed, UINT64_MAX); /* Folds and starts take the low streams. */
+    for (size_t next = 0, taken = 0; sample && taken < count; next++)
+        if (random_below(&random, total - next) < count - taken) sample[taken++] = next;
+    return sample;
 }
 
 loam_status treat_alone(loam_context *ctx, pool *owner, const steps *chain, const loam_spectra *spectra,

@@ -25,6 +25,9 @@ loam_status study_steps(loam_context *ctx, pool *owner, loam_options options, co
 
 loam_status study_seed(loam_context *ctx, loam_options options, size_t *out);
 
+/* `count` of the numbers below `total`, at random and rising; NULL if memory runs out. */
+size_t *study_sample(pool *owner, size_t seed, size_t total, size_t count);
+
 /* Treats spectra with what the steps learn from those same spectra. */
 loam_status treat_alone(loam_context *ctx, pool *owner, const steps *chain, const loam_spectra *spectra,
                         loam_spectra **out);

@@ -1,36 +1,58 @@
-/* The exact farthest pair without trying every pair. Two points lie at most their distances from the mean
- * apart, so only those far from the mean can beat a good first guess. */
+/* The farthest pair without trying every pair. Two rows are farthest apart if they lie on opposite sides of
+ * the landmarks' flat space, so their places bound their distance from above too. The places are split into
+ * compact cells. Two cells' extents rule out most of their pairs at once, the places nearly all others, and
+ * only the rest are compared. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/parallel.h"
-#include "kernels/dispatch.h"
-#include "linear/matrix.h"
-#include "local/neighbours.h"
+#include "kernels/dense.h"
+#include "local/landmarks.h"
 #include "study/select/space.h"
 
-enum { GUESSES = 3 };
+enum { CELL_ROWS = 128, MOST_CELLS = 1024, LONGEST_ROUND = 256, DIRECTIONS = MOST_LANDMARKS - 1 };
+
+/* For rounding errors in the places. */
+static const double margin = 1e-4;
+
+/* Work, in comparisons of two points: that of a pair of sketches, of making a point, and the most per row. */
+static const double sketch_work = 0.02, point_work = 20, work_per_row = 500;
 
 typedef struct {
     double dissimilarity;
     size_t a, b;
 } row_pair;
 
+/* A row as seen from the middle of all. */
+typedef struct {
+    size_t row;
+    double square;                /* Of its length. */
+    double along[MOST_LANDMARKS]; /* In each direction, and then its height. */
+} sketch;
+
+typedef struct {
+    sketch *members;
+    size_t count;
+    double square; /* The largest. */
+    double low[DIRECTIONS], high[DIRECTIONS];
+    double *across; /* The members as padded columns, with the signs of the directions turned. */
+} cell;
+
+typedef struct {
+    const cell *a, *b;
+    double most;    /* No squared length between them is larger. */
+    double promise; /* The higher, the earlier it is tried. */
+} cell_pair;
+
 typedef struct {
     const sample_space *space;
-    size_t count;
-    size_t *rows;  /* The free rows, the farthest from the mean first. */
-    double *radii; /* Their lengths from the mean. */
-    const points *set;
-    double to_beat; /* As a length. */
-    double *scratch;
-    row_pair *best; /* Per worker. */
+    cell *cells;
+    size_t cell_count;
+    double to_beat; /* As a squared length. It changes only between rounds, so that threads do not matter. */
+    cell_pair round[LONGEST_ROUND];
+    row_pair found[LONGEST_ROUND];
+    double work[LONGEST_ROUND];
 } pair_search;
-
-/* The measures of correlation obey the triangle inequality only as square roots. */
-static double as_length(const sample_space *space, double dissimilarity)
-{
-    return space->measure.kind == DISTANCE_EUCLIDEAN ? dissimilarity : sqrt(fmax(dissimilarity, 0));
-}
 
 static void keep_better(row_pair *best, row_pair other)
 {
@@ -40,66 +62,198 @@ static void keep_better(row_pair *best, row_pair other)
         *best = other;
 }
 
-/* Tries `count` points from `first` with those from `begin` up to `end`. */
-static loam_status try_pairs(loam_context *ctx, const pair_search *job, size_t first, size_t count,
-                             size_t begin, size_t end, size_t worker)
+static cell cell_of(sketch *members, size_t count)
 {
-    size_t stride = padded(end - begin);
-    double *values = job->scratch + worker * POINTS_AT_ONCE * padded(job->count);
-    TRY(points_compare_range(ctx, job->set, first, count, job->set, begin, stride, values));
-    row_pair best = job->best[worker];
-    for (size_t i = first; i < first + count; i++, values += stride)
-        for (size_t j = begin; j < end; j++) {
-            if (values[j - begin] < best.dissimilarity) continue;
-            size_t a = job->rows[i], b = job->rows[j];
-            if (job->space->groups[a] != job->space->groups[b])
-                keep_better(&best, (row_pair){values[j - begin], a, b});
+    cell made = {.members = members, .count = count};
+    for (size_t d = 0; d < DIRECTIONS; d++) made.low[d] = made.high[d] = members->along[d];
+    for (const sketch *member = members; member < members + count; member++) {
+        made.square = member->square > made.square ? member->square : made.square;
+        for (size_t d = 0; d < DIRECTIONS; d++) {
+            made.low[d] = member->along[d] < made.low[d] ? member->along[d] : made.low[d];
+            made.high[d] = member->along[d] > made.high[d] ? member->along[d] : made.high[d];
         }
-    job->best[worker] = best;
+    }
+    return made;
+}
+
+static int by_direction(const void *left, const void *right, void *direction)
+{
+    const sketch *a = left, *b = right;
+    size_t d = *(const size_t *)direction;
+    if (a->along[d] != b->along[d]) return a->along[d] < b->along[d] ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* Cuts a cell in two where it is widest. The second half goes `cell_count` places further on. */
+static loam_status halve_cell(loam_context *ctx, void *shared, size_t index, size_t worker)
+{
+    (void)ctx, (void)worker;
+    const pair_search *job = shared;
+    cell whole = job->cells[index];
+    size_t widest = 0, half = whole.count / 2;
+    for (size_t d = 1; d < DIRECTIONS; d++)
+        if (whole.high[d] - whole.low[d] > whole.high[widest] - whole.low[widest]) widest = d;
+    qsort_r(whole.members, whole.count, sizeof(sketch), by_direction, &widest);
+    job->cells[index] = cell_of(whole.members, half);
+    job->cells[index + job->cell_count] = cell_of(whole.members + half, whole.count - half);
     return LOAM_OK;
 }
 
-static loam_status search_block(loam_context *ctx, void *shared, size_t block, size_t worker)
+static loam_status make_cells(loam_context *ctx, pool *owner, sketch *sketches, size_t count,
+                              pair_search *job)
 {
-    const pair_search *job = shared;
-    size_t first = block * POINTS_AT_ONCE, end = first;
-    while (end < job->count && job->radii[first] + job->radii[end] >= job->to_beat) end++;
-    if (end == first) return LOAM_OK;
-    return try_pairs(ctx, job, first, min_size(POINTS_AT_ONCE, end - first), first, end, worker);
-}
-
-/* Fills `radii` and puts both lists in their order. */
-static loam_status order_by_radius(loam_context *ctx, pair_search *job)
-{
-    SCOPED_POOL(scratch);
-    const sample_space *space = job->space;
-    loam_spectra *mean = spectra_rows(&scratch, space->rows, &(size_t){0}, 1);
-    neighbour *inner_first = POOL_NEW(&scratch, neighbour, 2 * job->count);
-    size_t *rows = pool_copy(&scratch, job->rows, job->count, sizeof *rows);
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    matrix_column_moments(space->rows->values, space->rows->count, mean->grid.bands, mean->values, NULL);
-    const points *centre, *set;
-    TRY(points_new(ctx, &scratch, space->measure, &space->learned, mean, &centre));
-    TRY(space_points(ctx, &scratch, space, rows, job->count, &set));
-    TRY(points_compare(ctx, centre, 0, 1, set, job->radii));
-    neighbours_select(job->radii, job->count, job->count, inner_first);
-    for (size_t i = 0; i < job->count; i++) {
-        neighbour point = inner_first[job->count - 1 - i];
-        job->rows[i] = rows[point.row];
-        job->radii[i] = as_length(space, point.dissimilarity);
+    if (!(job->cells = POOL_NEW(owner, cell, MOST_CELLS))) return OUT_OF_MEMORY(ctx);
+    job->cells[0] = cell_of(sketches, count);
+    for (job->cell_count = 1; job->cell_count < MOST_CELLS && count > job->cell_count * CELL_ROWS;
+         job->cell_count *= 2)
+        TRY(parallel_for(ctx, NULL, job->cell_count, halve_cell, job));
+    for (cell *next = job->cells; next < job->cells + job->cell_count; next++) {
+        size_t stride = padded(next->count);
+        if (!(next->across = POOL_MATRIX(owner, double, MOST_LANDMARKS, stride))) return OUT_OF_MEMORY(ctx);
+        for (size_t i = 0; i < next->count; i++) {
+            for (size_t d = 0; d < DIRECTIONS; d++) next->across[d * stride + i] = -next->members[i].along[d];
+            next->across[DIRECTIONS * stride + i] = next->members[i].along[DIRECTIONS];
+        }
     }
     return LOAM_OK;
 }
 
-/* From the outermost point to the one farthest from it, and on from there. */
-static loam_status guess_pair(loam_context *ctx, const pair_search *job)
+/* |u - v| is at most |u| + |v|, and its square is 2 |u|^2 + 2 |v|^2 - |u + v|^2. */
+static cell_pair pair_cells(const cell *a, const cell *b)
 {
-    row_pair *best = job->best;
-    *best = (row_pair){-INFINITY, job->rows[0], job->rows[0]};
-    for (size_t guess = 0, place = 0; guess < GUESSES; guess++) {
-        TRY(try_pairs(ctx, job, place, 1, 0, job->count, 0));
-        size_t other = best->a == job->rows[place] ? best->b : best->a;
-        for (place = 0; job->rows[place] != other;) place++;
+    double least_sum = 0, apart = 0;
+    for (size_t d = 0; d < DIRECTIONS; d++) {
+        double low = a->low[d] + b->low[d], high = a->high[d] + b->high[d];
+        double from_zero = low > 0 ? low : high < 0 ? high : 0;
+        double between_middles = (a->low[d] + a->high[d] - b->low[d] - b->high[d]) / 2;
+        least_sum += from_zero * from_zero;
+        apart += between_middles * between_middles;
+    }
+    double squares = a->square + b->square;
+    double most = squares + fmin(2 * sqrt(a->square) * sqrt(b->square), squares - least_sum);
+    return (cell_pair){a, b, most, most + apart};
+}
+
+static int by_promise(const void *left, const void *right)
+{
+    const cell_pair *x = left, *y = right;
+    if (x->promise != y->promise) return x->promise > y->promise ? -1 : 1;
+    return x->a != y->a ? (x->a > y->a) - (x->a < y->a) : (x->b > y->b) - (x->b < y->b);
+}
+
+/* Lists the rows of either cell that are in a pair that the sketches cannot rule out. */
+static loam_status sift(loam_context *ctx, pool *owner, const pair_search *job, const cell_pair *cells,
+                        selection sides[2])
+{
+    const cell *a = cells->a, *b = cells->b;
+    size_t stride = padded(b->count);
+    double *products = pool_resize(owner, NULL, a->count, stride * sizeof *products);
+    bool *is_listed = POOL_NEW(owner, bool, b->count);
+    sides[0] = (selection){.rows = POOL_NEW(owner, size_t, a->count)};
+    sides[1] = (selection){.rows = POOL_NEW(owner, size_t, b->count)};
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    KERNELS(ctx, dense)
+        ->multiply(&(product){a->count, stride, MOST_LANDMARKS, a->members->along,
+                              sizeof(sketch) / sizeof(double), 1, b->across, stride, products, stride,
+                              false});
+    for (const sketch *u = a->members; u < a->members + a->count; u++, products += stride) {
+        double needed = job->to_beat - u->square, least_product = (needed - b->square) / 2;
+        bool survives = false;
+        for (size_t j = 0; j < b->count; j++) {
+            if (__builtin_expect(products[j] < least_product, true)) continue;
+            const sketch *v = &b->members[j];
+            if (v->square + 2 * products[j] < needed ||
+                job->space->groups[u->row] == job->space->groups[v->row])
+                continue;
+            if (!is_listed[j]) sides[1].rows[sides[1].count++] = v->row;
+            survives = is_listed[j] = true;
+        }
+        if (survives) sides[0].rows[sides[0].count++] = u->row;
+    }
+    return LOAM_OK;
+}
+
+static loam_status compare_sides(loam_context *ctx, const sample_space *space, const selection sides[2],
+                                 row_pair *best)
+{
+    SCOPED_POOL(scratch);
+    const points *from, *to;
+    TRY(space_points(ctx, &scratch, space, sides[0].rows, sides[0].count, &from));
+    TRY(space_points(ctx, &scratch, space, sides[1].rows, sides[1].count, &to));
+    double *values = POOL_MATRIX(&scratch, double, POINTS_AT_ONCE, points_stride(to));
+    if (!values) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < sides[0].count; i++) {
+        if (i % POINTS_AT_ONCE == 0)
+            TRY(points_compare(ctx, from, i, min_size(POINTS_AT_ONCE, sides[0].count - i), to, values));
+        const double *own = values + i % POINTS_AT_ONCE * points_stride(to);
+        for (size_t j = 0; j < sides[1].count; j++) {
+            size_t a = sides[0].rows[i], b = sides[1].rows[j];
+            if (own[j] >= best->dissimilarity && space->groups[a] != space->groups[b])
+                keep_better(best, (row_pair){own[j], a, b});
+        }
+    }
+    return LOAM_OK;
+}
+
+static loam_status search_cells(loam_context *ctx, void *shared, size_t index, size_t worker)
+{
+    (void)worker;
+    SCOPED_POOL(scratch);
+    pair_search *job = shared;
+    const cell_pair *cells = &job->round[index];
+    selection sides[2];
+    TRY(sift(ctx, &scratch, job, cells, sides));
+    job->found[index] = (row_pair){.dissimilarity = -INFINITY};
+    job->work[index] = sketch_work * (double)(cells->a->count * cells->b->count) +
+                       point_work * (double)(sides[0].count + sides[1].count) +
+                       (double)(sides[0].count * sides[1].count);
+    return sides[0].count ? compare_sides(ctx, job->space, sides, &job->found[index]) : LOAM_OK;
+}
+
+/* Rounds start short, since the first few settle most of what there is to beat. */
+static loam_status search_rounds(loam_context *ctx, pair_search *job, const cell_pair *pairs, size_t count,
+                                 double most_work, row_pair *best)
+{
+    double work = 0;
+    for (size_t next = 0, length = 1; next < count; length = min_size(2 * length, LONGEST_ROUND)) {
+        size_t taken = 0;
+        for (; next < count && taken < length; next++)
+            if (pairs[next].most >= job->to_beat) job->round[taken++] = pairs[next];
+        if (taken && work > most_work && best->a != best->b) {
+            note(ctx, "starting from the farthest pair among the likeliest, since too many are nearly as far "
+                      "apart");
+            break;
+        }
+        TRY(parallel_for(ctx, NULL, taken, search_cells, job));
+        for (size_t i = 0; i < taken; i++) {
+            work += job->work[i];
+            if (isfinite(job->found[i].dissimilarity)) keep_better(best, job->found[i]);
+        }
+        if (best->a != best->b)
+            job->to_beat =
+                pow(dissimilarity_length(job->space->measure.kind, best->dissimilarity), 2) * (1 - margin);
+        TRY(checkpoint(ctx, "Finding the farthest pair", next, count));
+    }
+    return LOAM_OK;
+}
+
+/* Fills in all but each `row`. The landmarks stay with the space, for a second search. */
+static loam_status sketch_rows(loam_context *ctx, const sample_space *space, sketch *sketches, size_t count)
+{
+    SCOPED_POOL(scratch);
+    const landmarks *marks;
+    if (!has_landmarks(&space->learned))
+        TRY(landmarks_add(ctx, space->measure, space->rows, &space->learned));
+    TRY(landmarks_open(ctx, &scratch, space->measure, &space->learned, space->rows->count,
+                       space->rows->grid.bands, &marks));
+    double middle[MOST_LANDMARKS] = {0};
+    for (sketch *next = sketches; next < sketches + count; next++) {
+        landmarks_place(marks, next->row, next->along);
+        for (size_t d = 0; d < DIRECTIONS; d++) middle[d] += next->along[d] / (double)count;
+    }
+    for (sketch *next = sketches; next < sketches + count; next++) {
+        for (size_t d = 0; d < DIRECTIONS; d++) next->along[d] -= middle[d];
+        next->square = KERNELS(ctx, dense)->dot(next->along, next->along, MOST_LANDMARKS);
     }
     return LOAM_OK;
 }
@@ -107,27 +261,24 @@ static loam_status guess_pair(loam_context *ctx, const pair_search *job)
 loam_status farthest_pair(loam_context *ctx, const sample_space *space, const bool *taken, size_t pair[2])
 {
     SCOPED_POOL(scratch);
-    size_t total = space->rows->count, blocks = (total + POINTS_AT_ONCE - 1) / POINTS_AT_ONCE;
-    size_t workers = parallel_workers(ctx, blocks);
-    pair_search job = {.space = space,
-                       .rows = POOL_NEW(&scratch, size_t, total),
-                       .radii = POOL_NEW(&scratch, double, padded(total)),
-                       .scratch = POOL_MATRIX(&scratch, double, (workers * POINTS_AT_ONCE), padded(total)),
-                       .best = POOL_NEW(&scratch, row_pair, workers)};
-    if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    for (size_t row = 0; row < total; row++)
-        if (!taken[row]) job.rows[job.count++] = row;
-    TRY(order_by_radius(ctx, &job));
-    TRY(space_points(ctx, &scratch, space, job.rows, job.count, &job.set));
-    TRY(guess_pair(ctx, &job));
+    sketch *sketches = POOL_NEW(&scratch, sketch, space->rows->count);
+    if (!sketches) return OUT_OF_MEMORY(ctx);
+    size_t count = 0, pair_count = 0;
+    for (size_t row = 0; row < space->rows->count; row++)
+        if (!taken[row]) sketches[count++].row = row;
+    row_pair best = {-INFINITY, sketches->row, sketches->row};
+    TRY(sketch_rows(ctx, space, sketches, count));
 
-    if (job.best->a != job.best->b) {
-        job.to_beat = as_length(space, job.best->dissimilarity) * (1 - 1e-6);
-        for (size_t w = 1; w < workers; w++) job.best[w] = *job.best;
-        TRY(parallel_for(ctx, "Finding the farthest pair", blocks, search_block, &job));
-        for (size_t w = 1; w < workers; w++) keep_better(job.best, job.best[w]);
-    }
-    pair[0] = job.best->a;
-    pair[1] = job.best->b;
+    pair_search job = {.space = space, .to_beat = -INFINITY};
+    TRY(make_cells(ctx, &scratch, sketches, count, &job));
+    cell_pair *pairs = POOL_NEW(&scratch, cell_pair, (job.cell_count + 1) * job.cell_count / 2);
+    if (!pairs) return OUT_OF_MEMORY(ctx);
+    for (size_t a = 0; a < job.cell_count; a++)
+        for (size_t b = 0; b <= a; b++) pairs[pair_count++] = pair_cells(&job.cells[a], &job.cells[b]);
+    qsort(pairs, pair_count, sizeof *pairs, by_promise);
+    TRY(search_rounds(ctx, &job, pairs, pair_count,
+                      count > MOST_EXACT ? work_per_row * (double)count : INFINITY, &best));
+    pair[0] = best.a;
+    pair[1] = best.b;
     return LOAM_OK;
 }

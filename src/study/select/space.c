@@ -1,11 +1,28 @@
 #include "study/select/space.h"
 
+#include "base/statistics.h"
 #include "linear/pca.h"
-#include "model/library.h"
+#include "study/inputs.h"
 
 /* Spectra that need more components than this for the share are mostly noise. */
 enum { MOST_COMPONENTS = 100 };
 static const double kept_variance = 0.99;
+
+enum { CHUNK_VALUES = 1 << 16, LEAST_CHUNK = 32 };
+
+static loam_status fit_components(loam_context *ctx, pool *owner, const loam_spectra *treated, size_t most,
+                                  pca *out)
+{
+    SCOPED_POOL(scratch);
+    const loam_spectra *used = treated;
+    if (treated->count > MOST_EXACT) {
+        const size_t *rows = study_sample(&scratch, 0, treated->count, MOST_EXACT);
+        if (!rows || !(used = spectra_rows(&scratch, treated, rows, MOST_EXACT))) return OUT_OF_MEMORY(ctx);
+        note(ctx, "the principal components are those of a random %d of the %zu samples", MOST_EXACT,
+             treated->count);
+    }
+    return pca_fit(ctx, owner, used->values, used->count, used->grid.bands, most, out);
+}
 
 /* Scores over their sd, as spectra with a band per component. */
 static loam_status scaled_scores(loam_context *ctx, pool *owner, const loam_spectra *treated, size_t wanted,
@@ -13,8 +30,7 @@ static loam_status scaled_scores(loam_context *ctx, pool *owner, const loam_spec
 {
     SCOPED_POOL(scratch);
     pca model;
-    TRY(pca_fit(ctx, &scratch, treated->values, treated->count, treated->grid.bands,
-                wanted ? wanted : MOST_COMPONENTS, &model));
+    TRY(fit_components(ctx, &scratch, treated, wanted ? wanted : MOST_COMPONENTS, &model));
     if (model.components < wanted)
         note(ctx, "the spectra have only %zu principal component%s", model.components,
              plural(model.components));
@@ -66,11 +82,16 @@ loam_status space_new(loam_context *ctx, pool *owner, const loam_spectra *treate
     return list_members(ctx, owner, groups, out);
 }
 
+size_t space_chunk(const sample_space *space)
+{
+    return round_up(1 + CHUNK_VALUES / space->rows->grid.bands, LEAST_CHUNK);
+}
+
 loam_status space_points(loam_context *ctx, pool *owner, const sample_space *space, const size_t *rows,
                          size_t count, const points **out)
 {
     SCOPED_POOL(scratch);
-    const loam_spectra *chosen = spectra_rows(&scratch, space->rows, rows, count);
+    const loam_spectra *chosen = spectra_pick(&scratch, space->rows, rows, count);
     if (!chosen) return OUT_OF_MEMORY(ctx);
     return points_new(ctx, owner, space->measure, &space->learned, chosen, out);
 }

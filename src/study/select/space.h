@@ -4,6 +4,9 @@
 
 #include "local/dissimilarity.h"
 
+/* Up to this many samples nothing is estimated. Beyond, components and clusters are found in a sample. */
+enum { MOST_EXACT = 20000 };
+
 typedef struct {
     const loam_spectra *rows; /* Treated spectra, or their scores. */
     distance measure;
@@ -16,6 +19,10 @@ typedef struct {
 /* `pca` without a number keeps 99 % of the variance. `groups` names each row's, or is NULL. */
 loam_status space_new(loam_context *ctx, pool *owner, const loam_spectra *treated, distance measure,
                       const char *const *groups, sample_space *out);
+
+/* How many rows to make points of at once, for them to stay in cache. Points take as much room as the rows or
+ * more, so the whole space is never kept in that form. */
+size_t space_chunk(const sample_space *space);
 
 /* These rows, ready for points_compare. */
 loam_status space_points(loam_context *ctx, pool *owner, const sample_space *space, const size_t *rows,
@@ -49,7 +56,7 @@ loam_status select_farthest(loam_context *ctx, const sample_space *space, const 
                             selection *sets, size_t set_count);
 
 /* The two rows, not taken and of different groups, that are farthest apart. With one group left, one row
- * twice. */
+ * twice. Beyond MOST_EXACT rows the search may stop early, with a note. */
 loam_status farthest_pair(loam_context *ctx, const sample_space *space, const bool *taken, size_t pair[2]);
 
 #endif

@@ -1,30 +1,42 @@
+#include "study/tune/library.h"
+
 #include "base/statistics.h"
-#include "study/tune/rating.h"
 
-enum { LEAST_SAMPLES = 5 };
+enum { LEAST_SAMPLES = 5, DEFAULT_SAMPLES = 10000 };
 
-loam_status load_complete_library(loam_context *ctx, pool *owner, const library_inputs *inputs,
-                                  loam_options train_options, model_recipe *recipe, soil_library *out)
+/* Keeps a random `most` of `count` rows. */
+static loam_status thin_rows(loam_context *ctx, size_t seed, size_t most, size_t *rows, size_t *count)
 {
-    soil_library all;
-    TRY(recipe_parse(ctx, owner, train_options, recipe));
-    TRY(library_load(ctx, owner, recipe, inputs, &all));
-    size_t total = all.spectra->count, count = 0;
-    bool *complete = POOL_NEW(owner, bool, total);
-    if (!complete) return OUT_OF_MEMORY(ctx);
+    SCOPED_POOL(scratch);
+    const size_t *kept = study_sample(&scratch, seed, *count, most);
+    if (!kept) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < most; i++) rows[i] = rows[kept[i]];
+    note(ctx, "tuning on a random %zu of the %zu samples; --samples takes more", most, *count);
+    *count = most;
+    return LOAM_OK;
+}
+
+loam_status load_tuning_library(loam_context *ctx, pool *owner, const library_inputs *inputs,
+                                loam_options options, const model_recipe *recipe, soil_library *out)
+{
+    SCOPED_POOL(scratch);
+    size_t most = DEFAULT_SAMPLES, measured = 0, count = 0;
+    TRY(option_count(ctx, options, "samples", LEAST_SAMPLES, UINT32_MAX, &most));
+    pending_library all;
+    TRY(library_read(ctx, owner, &scratch, recipe, inputs, MODEST_HOLDING, &all));
+    size_t total = all.outline.spectra->count, *rows = POOL_NEW(&scratch, size_t, total);
+    if (!rows) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < total; row++) {
-        complete[row] = has_every_value(&all, row);
-        count += complete[row];
+        measured += has_any_value(&all.outline, row);
+        if (has_every_value(&all.outline, row)) rows[count++] = row;
     }
     if (count < LEAST_SAMPLES)
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "tuning needs at least %d samples with every property, but has %zu", LEAST_SAMPLES,
                     count);
-    *out = all;
-    if (count < total) {
-        note(ctx, "tuning on the %zu samples that have every property", count);
-        TRY(library_where(ctx, owner, &all, complete, out));
-    }
+    if (count < measured) note(ctx, "tuning on the %zu samples that have every property", count);
+    if (count > most) TRY(thin_rows(ctx, recipe->seed, most, rows, &count));
+    TRY(library_fill(ctx, owner, &all, rows, count, out));
     for (size_t p = 0; p < out->property_count; p++)
         if (sd_of(out->values[p], count) == 0)
             return FAIL(ctx, LOAM_ERROR_INPUT,

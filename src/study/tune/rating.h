@@ -1,12 +1,8 @@
-/* Rating one chain of steps, and the library that both searches start from. */
+/* Rating one chain of steps. */
 #ifndef LOAM_STUDY_TUNE_RATING_H
 #define LOAM_STUDY_TUNE_RATING_H
 
-#include "study/inputs.h"
-
-/* Loads the samples that have every property, as `train` would with these options. */
-loam_status load_complete_library(loam_context *ctx, pool *owner, const library_inputs *inputs,
-                                  loam_options train_options, model_recipe *recipe, soil_library *out);
+#include "spectra/steps.h"
 
 /* What all chains are rated on. */
 typedef struct {

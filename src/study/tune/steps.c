@@ -8,6 +8,7 @@
 #include "loamspec/study.h"
 #include "spectra/stretches.h"
 #include "study/folds.h"
+#include "study/tune/library.h"
 #include "study/tune/rating.h"
 
 enum { DEFAULT_COMPONENTS = 20, MOST_COMPONENTS = 100, MOST_FOLDS = 50, MOST_CANDIDATES = 10000 };
@@ -28,7 +29,8 @@ const loam_option_info *loam_tune_steps_options(void)
         {"folds", "N", "Folds of the cross-validation. Default 10."},
         {"group", "COLUMN", "Hold samples of one group, such as a site, out together."},
         {"where", "COLUMN=VALUE", "Use only these rows of the sheets; may repeat."},
-        {"seed", "N", "Seed of the folds. Default 1."},
+        SAMPLES_OPTION,
+        {"seed", "N", "Seed of the folds and of --samples. Default 1."},
         {NULL, NULL, NULL},
     };
     return options;
@@ -133,7 +135,8 @@ static loam_status load_library(loam_context *ctx, pool *owner, const library_in
     const char *own[] = {"method=pls", pool_printf(owner, "steps=%s", gathering_steps(job)), NULL};
     loam_options train = options_join(owner, own, options_select(owner, options, OPTION_GROUPS(shared)));
     if (owner->failed) return OUT_OF_MEMORY(ctx);
-    return load_complete_library(ctx, owner, inputs, train, recipe, out);
+    TRY(recipe_parse(ctx, owner, train, recipe));
+    return load_tuning_library(ctx, owner, inputs, options, recipe, out);
 }
 
 /* Runs the shared first steps once, for all candidates. */
@@ -158,7 +161,8 @@ static loam_status prepare_spectra(loam_context *ctx, pool *owner, const loam_sp
 
     request.grid = library->grid;
     request.library = library;
-    TRY(spectra_gather(ctx, owner, new_source, &request, &gathered));
+    TRY(screened_gather(ctx, owner, new_source, &request, NULL, &gathered));
+    gathered->flaws = NULL; /* Only those of the steps tell chains apart. */
     if (gathered->count < 3)
         return FAIL(ctx, LOAM_ERROR_INPUT, "the score needs at least 3 new samples, but has %zu",
                     gathered->count);

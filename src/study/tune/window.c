@@ -3,8 +3,8 @@
 
 #include "base/statistics.h"
 #include "loamspec/study.h"
+#include "study/tune/library.h"
 #include "study/tune/nearest.h"
-#include "study/tune/rating.h"
 
 const loam_option_info *loam_tune_window_options(void)
 {
@@ -15,6 +15,8 @@ const loam_option_info *loam_tune_window_options(void)
         {"preset", "NAME", "Take the steps of this preset of train."},
         {"group", "COLUMN", "Take each sample's neighbour from another group, such as another site."},
         {"where", "COLUMN=VALUE", "Use only these rows of the sheets; may repeat."},
+        SAMPLES_OPTION,
+        {"seed", "N", "Seed of --samples. Default 1."},
         {NULL, NULL, NULL},
     };
     return options;
@@ -58,8 +60,8 @@ static loam_status drop_wide_windows(loam_context *ctx, window_search *job)
 static loam_status prepare(loam_context *ctx, pool *owner, const library_inputs *inputs, loam_options options,
                            window_search *job)
 {
-    static const loam_option_info shared[] = {
-        {.name = "property"}, {.name = "steps"}, {.name = "group"}, {.name = "where"}, {0}};
+    static const loam_option_info shared[] = {{.name = "property"}, {.name = "steps"}, {.name = "group"},
+                                              {.name = "where"},    {.name = "seed"},  {0}};
     TRY(options_check(ctx, options, OPTION_GROUPS(loam_tune_window_options())));
     TRY(read_windows(ctx, owner, options, job));
     loam_options preset;
@@ -71,7 +73,8 @@ static loam_status prepare(loam_context *ctx, pool *owner, const library_inputs 
 
     model_recipe recipe;
     const steps *chain;
-    TRY(load_complete_library(ctx, owner, inputs, train, &recipe, &job->library));
+    TRY(recipe_parse(ctx, owner, train, &recipe));
+    TRY(load_tuning_library(ctx, owner, inputs, options, &recipe, &job->library));
     TRY(recipe_settle_steps(ctx, owner, &job->library.spectra->grid, &recipe));
     TRY(study_steps(ctx, owner, recipe.options, &chain));
     TRY(treat_alone(ctx, owner, chain, job->library.spectra, &job->treated));
