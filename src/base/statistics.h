@@ -39,4 +39,7 @@ void sort_numbers(double *values, size_t count);
 /* Interpolates linearly at the zero-based position share * (count - 1). */
 double quantile_of_sorted(const double *sorted, size_t count, double share);
 
+/* As quantile_of_sorted, for values in any order, which it changes. Takes linear time. */
+double select_quantile(double *values, size_t count, double share);
+
 #endif

@@ -3,15 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-likelihood likelihood_of(const loam_context *ctx, pool *owner, const regression *data, size_t first,
-                         size_t count)
+likelihood likelihood_of(const loam_context *ctx, pool *owner, const regression *data)
 {
-    size_t step = padded(count), parts = data->parts;
+    size_t count = data->rows, step = padded(count), parts = data->parts;
     double *observed = POOL_NEW(owner, double, (parts + 1) * step);
     for (size_t row = 0; observed && row < count; row++) {
         double sum = 0;
         for (size_t part = 0; part < parts; part++) {
-            double value = data->y[part * data->rows + first + row];
+            double value = data->y[part * count + row];
             observed[part * step + row] = data->likelihood == LIKELIHOOD_SHARES ? log(value) : value;
             sum += value;
         }

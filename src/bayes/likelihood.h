@@ -13,9 +13,8 @@ typedef struct {
     const shares_kernels *kernels;
 } likelihood;
 
-/* Of `count` rows of the data, from `first`. Check `owner` for failure. */
-likelihood likelihood_of(const loam_context *ctx, pool *owner, const regression *data, size_t first,
-                         size_t count);
+/* Check `owner` for failure. */
+likelihood likelihood_of(const loam_context *ctx, pool *owner, const regression *data);
 
 /* The sum of the rows' log densities, which are left in `pointwise` (`step` values). */
 double log_likelihood(const likelihood *model, const double *linear, double precision, double *pointwise);

@@ -104,38 +104,3 @@ loam_status predictive_draws(loam_context *ctx, const posterior *fit, size_t see
     for (size_t i = 0; i < attempts; i++) job.attempts[i] = random_attempt(&random);
     return parallel_for(ctx, "Predicting", (count + BLOCK - 1) / BLOCK, draw_block, &job);
 }
-
-/* Moves the values below the pivot (or, with `inclusive`, up to it) to the front, and counts them. */
-static size_t partition(double *values, size_t count, double pivot, bool inclusive)
-{
-    size_t below = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = values[i];
-        values[i] = values[below];
-        values[below] = value;
-        below += inclusive ? !(value > pivot) : value < pivot;
-    }
-    return below;
-}
-
-double select_quantile(double *values, size_t count, double share)
-{
-    double position = share * (double)(count - 1);
-    size_t rank = (size_t)position;
-    for (size_t start = 0, end = count;;) {
-        double pivot = values[start + (end - start) / 2];
-        size_t below = start + partition(values + start, end - start, pivot, false);
-        if (rank < below) {
-            end = below;
-        } else if (below > start) {
-            start = below;
-        } else {
-            start += partition(values + start, end - start, pivot, true);
-            if (rank < start) break;
-        }
-    }
-    double next = values[count - 1];
-    for (size_t i = rank + 1; i < count; i++)
-        if (values[i] < next) next = values[i];
-    return values[rank] + (position - (double)rank) * (next - values[rank]);
-}

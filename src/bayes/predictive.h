@@ -13,7 +13,4 @@ typedef void (*predictive_sink)(void *user, size_t row, double *draws);
 loam_status predictive_draws(loam_context *ctx, const posterior *fit, size_t seed, const double *x,
                              size_t count, predictive_sink sink, void *user);
 
-/* As quantile_of_sorted, for values in any order, which it changes. Takes linear time. */
-double select_quantile(double *values, size_t count, double share);
-
 #endif

@@ -11,15 +11,19 @@ typedef struct {
     size_t seed, first_stream;    /* Chain i uses random stream `first_stream` + i. */
 } sampling_plan;
 
-/* `acceptance`, unless NULL, gets the share of the surrogate's proposals that were accepted. */
 loam_status sample_posterior(loam_context *ctx, pool *owner, const regression *data,
-                             const sampling_plan *plan, posterior *out, double *acceptance);
+                             const sampling_plan *plan, posterior *out);
 
-/* The same, with each variable's diagnostics. Chains that have not converged are run again with four times
- * the iterations, `retries` times at most; `plan` is left as it was last used. */
-loam_status sample_until_converged(loam_context *ctx, pool *owner, const regression *data, size_t retries,
-                                   sampling_plan *plan, posterior *out, convergence **each,
-                                   double *acceptance);
+typedef struct {
+    posterior draws;
+    convergence *each; /* [variable] */
+    double acceptance; /* The share of the surrogate's proposals that were accepted. */
+} checked_posterior;
+
+/* The same, with diagnostics. Chains that have not converged are run longer, up to `longest` times the plan's
+ * iterations; `plan` is left as it was last used. */
+loam_status sample_until_converged(loam_context *ctx, pool *owner, const regression *data, size_t longest,
+                                   sampling_plan *plan, checked_posterior *out);
 
 /* The linear predictors of `count` rows of standardised predictors, as [part][row][draw]. */
 loam_status posterior_linear(loam_context *ctx, const posterior *fit, const double *x, size_t count,

@@ -54,7 +54,7 @@ static const loam_option_info train_options[] = {
     {"chains", "N", "Markov chains (bayes). Default 4."},
     {"draws", "N", "Draws kept from each chain. Default 1000."},
     {"thin", "N", "Iterations for each draw. Default 2, and more if the chains have not converged."},
-    {"no-refit", NULL, "Do not refit without each sample whose Pareto k is above 0.7 (bayes)."},
+    {"no-refit", NULL, "Do not refit without each sample or group whose Pareto k is above 0.7 (bayes)."},
     {"keep-unconverged", NULL,
      "Keep a model whose chains have not converged, to look into it. Its predictions say so."},
     {"level", "SHARE", "The share of values that an interval should hold. Default 0.9."},

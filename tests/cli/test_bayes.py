@@ -121,6 +121,66 @@ def test_an_outlier_is_refitted_unless_that_is_turned_off(tmp_path):
     assert exact["elpd"] < rough["elpd"] - 5
 
 
+def write_sites(folder, sizes):
+    """Sites whose samples share their spectrum's pattern and their value, which nothing else predicts."""
+    random, axis = np.random.default_rng(4), np.arange(4000.0, 599, -100)
+    sites = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    values = 1 + random.normal(0, 0.1, (len(sizes), len(axis)))[sites]
+    values += random.normal(0, 0.002, values.shape)
+    contents = random.uniform(10, 40, len(sizes))[sites] + random.normal(0, 0.3, len(sites))
+    table = [[f"s{i}", f"site{sites[i]}", "all", contents[i], *values[i]] for i in range(len(sites))]
+    path = write_table(folder / "sites.csv", ["sample_id", "site", "country", "a_pct", *axis], table)
+    return path, sites, values, contents
+
+
+@pytest.mark.parametrize("sizes", [[4] * 10, [40, 17, *[5] * 12]])
+def test_a_group_is_left_out_whole(tmp_path, sizes):
+    library, *_ = write_sites(tmp_path, sizes)
+    quick = "--method bayes --steps none --prior normal:0.5 --draws 200 --keep-unconverged --property a_pct"
+    found = {}
+    for group in ("", "site", "country"):
+        options = *quick.split(), *ABSORBANCE, *(("--group", group) if group else ())
+        done = loamspec("train", library, *options, "-o", tmp_path / f"by_{group}.loam")
+        assert ("one at a time" in done.stderr) == (group == "country")
+        (found[group],) = info(tmp_path / f"by_{group}.loam")["validation"]
+    assert found[""]["loo_rmse"] < 1 and found["site"]["loo_rmse"] > 5
+    assert found["site"]["left_out_by"] == "site" and found["country"] == found[""]
+    assert "not compared" in loamspec("compare", tmp_path / "by_.loam", tmp_path / "by_site.loam").stderr
+
+
+def test_importance_sampling_leaves_out_groups_of_any_size(tmp_path):
+    """With one predictor and a wide prior, the means are those of least squares without the group."""
+    ids, axis, values, amounts = simulated_soils(300)
+    sites = np.minimum(np.arange(300) % 40, 37)
+    content = 10 + 30 * amounts[:, 2] + np.random.default_rng(1).normal(0, 2, 300)
+    x = values[:, axis == 1040][:, 0]
+    table = zip(ids, sites, content, x, np.ones(300), strict=True)
+    library = write_table(tmp_path / "sites.csv", ["sample_id", "site", "a_pct", 1040, 1000], table)
+    expected = np.empty(300)
+    for site in set(sites):
+        held = sites == site
+        expected[held] = np.polyval(np.polyfit(x[~held], content[~held], 1), x[held])
+    usual = library, "--property", "a_pct", "--group", "site", "--steps", "none", *ABSORBANCE
+    model = tmp_path / "model.loam"
+    loamspec("train", *usual, "--method", "line", "-o", model)
+    assert_close(info(model)["validation"][0]["loo_rmse"], np.sqrt(np.mean((expected - content) ** 2)))
+    loamspec("train", *usual, "--method", "bayes", "--prior", "normal:100", "--no-refit", "-o", model)
+    loamspec("compare", model, "--pointwise", tmp_path / "each.csv")
+    assert np.abs(column(rows(tmp_path / "each.csv"), "loo_mean") - expected).max() < 0.06
+
+
+def test_chains_that_nearly_agree_are_run_on(tmp_path):
+    model, notes = train(tmp_path, "--draws", 301, "--thin", 1)
+    assert "sampling on" in notes and info(model)["validation"][0]["converged"] == "yes"
+
+
+def test_too_many_samples_are_refused(tmp_path):
+    table = ([i, i % 7, 0.5 + i % 5, 0.7] for i in range(20001))
+    library = write_table(tmp_path / "many.csv", ["sample_id", "a_pct", 1040, 1000], table)
+    options = "--property", "a_pct", "--method", "bayes", *ABSORBANCE, "-o", tmp_path / "model.loam"
+    assert "at most 20000 samples" in loamspec("train", library, *options, status=1).stderr
+
+
 def test_unconverged_chains_do_not_quietly_become_a_model(tmp_path):
     model, message = train(tmp_path, "--draws", 20, status=1)
     assert "have not converged" in message and not model.exists()

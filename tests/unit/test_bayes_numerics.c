@@ -22,7 +22,7 @@ static void check_shares(loam_context *ctx, random_stream *random, size_t rows, 
     double *y = POOL_MATRIX(&memory, double, parts, rows), precision = exp(3 + 2 * random_normal(random));
     for (size_t i = 0; i < parts * rows; i++) y[i] = random_uniform(random) / (double)parts;
     regression data = {.likelihood = LIKELIHOOD_SHARES, .rows = rows, .parts = parts, .y = y};
-    likelihood model = likelihood_of(ctx, &memory, &data, 0, rows);
+    likelihood model = likelihood_of(ctx, &memory, &data);
     double *linear = random_values(&memory, random, parts * model.step);
     double *pointwise = POOL_NEW(&memory, double, model.step), nudge = 1e-5;
     log_likelihood(&model, linear, precision, pointwise);

@@ -103,7 +103,7 @@ static void calibrate(regression shape, size_t seed)
         posterior fit;
         simulate(&random, shape, &run);
         sampling_plan plan = {1, 120, RANKS - 1, 6, seed, 100 + turn};
-        assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &plan, &fit, NULL));
+        assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &plan, &fit));
         variables = posterior_variables(&fit);
         for (size_t v = 0; v < variables; v++) {
             size_t rank = 0;
@@ -154,7 +154,7 @@ TEST(draws_depend_on_the_seed_and_not_on_the_threads)
         for (size_t i = 0; i < 3; i++) {
             ctx->threads = i + 1;
             assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &(sampling_plan){3, 20, 20, 1, i / 2, 0},
-                                            fits + i, NULL));
+                                            fits + i));
         }
         size_t bytes = posterior_variables(fits) * fits->draws * sizeof(double);
         assert_memory_equal(fits[0].values, fits[1].values, bytes);
@@ -162,20 +162,23 @@ TEST(draws_depend_on_the_seed_and_not_on_the_threads)
     }
 }
 
-static void compare_with_refits(regression shape, size_t seed)
+static void compare_with_refits(regression shape, size_t group_count, size_t seed)
 {
     TEST_CONTEXT(ctx);
     SCOPED_POOL(memory);
+    size_t of_row[MOST_ROWS];
+    for (size_t row = 0; row < MOST_ROWS; row++) of_row[row] = row % group_count;
+    row_groups groups = {group_count, of_row};
     random_stream random = random_start(seed, 0);
     simulation run;
     simulate(&random, shape, &run);
     sampling_plan plan = {2, 100, 1000, 1, 1, 0};
     posterior fit;
     loo_record estimated[2 * MOST_ROWS], exact[2 * MOST_ROWS];
-    assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &plan, &fit, NULL));
-    assert_ok(ctx, loo_estimate(ctx, &run.data, &fit, estimated));
+    assert_ok(ctx, sample_posterior(ctx, &memory, &run.data, &plan, &fit));
+    assert_ok(ctx, loo_estimate(ctx, &run.data, groups, &fit, estimated));
     for (size_t i = 0; i < COUNT_OF(exact); i++) exact[i] = (loo_record){.pareto_k = 1};
-    assert_ok(ctx, loo_refit(ctx, &run.data, &plan, exact));
+    assert_ok(ctx, loo_refit(ctx, &run.data, groups, plan, exact));
     for (size_t i = 0; i < shape.rows * shape.parts; i++) {
         assert_true(exact[i].refitted == 1);
         assert_close(estimated[i].elpd, exact[i].elpd, 0.1);
@@ -185,8 +188,9 @@ static void compare_with_refits(regression shape, size_t seed)
 
 TEST(importance_sampling_agrees_with_refitting)
 {
-    compare_with_refits((regression){LIKELIHOOD_GAUSSIAN, 16, 1, 1, .slope_sd = slope_sd}, 6);
-    compare_with_refits((regression){LIKELIHOOD_SHARES, 16, 1, 2, .slope_sd = slope_sd}, 7);
+    compare_with_refits((regression){LIKELIHOOD_GAUSSIAN, 16, 1, 1, .slope_sd = slope_sd}, 16, 6);
+    compare_with_refits((regression){LIKELIHOOD_GAUSSIAN, 16, 1, 1, .slope_sd = slope_sd}, 7, 6);
+    compare_with_refits((regression){LIKELIHOOD_SHARES, 16, 1, 2, .slope_sd = slope_sd}, 16, 7);
 }
 
 int main(void)

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     size_t first_property, parts;
     size_t row_count, *rows; /* The library's rows that it uses. */
+    row_groups groups;       /* Of --group, or of a row each if that leaves too few to fit. */
     double *y;               /* [part][row]: (the transformed value - offset) / span. */
     double offset[MOST_PARTS], span[MOST_PARTS];
     shelf learned;
@@ -88,6 +89,9 @@ const char *bayes_variable(pool *owner, const bayes_model *model, const bayes_fi
 /* Each row's leave-one-out log density of the property's value over `unit`. NULL if memory runs out. */
 double *bayes_pointwise_elpd(pool *owner, const training_set *data, const bayes_fit *fit, size_t part,
                              double unit);
+
+/* The standard error of the sum of a value per row, of which only the groups are independent. */
+loam_status bayes_error_of_sum(loam_context *ctx, const bayes_fit *fit, const double *values, double *out);
 
 /* The distance between the bounds, which makes a percentage a fraction; 1 if there are not two. */
 double bayes_density_unit(const soil_property *property);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/name_index.h"
-#include "bayes/psis.h"
 #include "loamspec/peat.h"
 #include "model/methods/bayes.h"
 #include "model/model.h"
@@ -15,7 +14,7 @@ typedef struct entry {
     const bayes_fit *fit;
     size_t part;
     name_index ids;
-    struct entry *leader; /* The first entry of the same property and samples. */
+    struct entry *leader; /* The first entry of the same property, samples and groups. */
     struct entry *best;   /* These two are set in a leader. */
     double unit;
     double *elpd, total;
@@ -42,6 +41,20 @@ static bool same_samples(const entry *a, const entry *b)
     return true;
 }
 
+/* For the same samples. Groups are numbered in order of appearance, which may differ between the two. */
+static bool same_groups(pool *scratch, const entry *a, const entry *b)
+{
+    row_groups own = a->fit->groups, others = b->fit->groups;
+    size_t *twins = POOL_NEW(scratch, size_t, own.count);
+    if (!twins || own.count != others.count) return false;
+    for (size_t i = 0, seen = 0; i < a->ids.count; i++) {
+        size_t twin = others.of_row[name_index_find(&b->ids, a->ids.names[i])];
+        if (own.of_row[i] == seen) twins[seen++] = twin;
+        if (twins[own.of_row[i]] != twin) return false;
+    }
+    return true;
+}
+
 static size_t add_entries(pool *owner, const loam_model *model, const char *name, entry *out)
 {
     for (const model_part *part = model->parts; part < model->parts + model->part_count; part++) {
@@ -59,7 +72,7 @@ static size_t add_entries(pool *owner, const loam_model *model, const char *name
 }
 
 /* Densities are compared on one scale: that of the first model with two bounds. */
-static void form_groups(loam_context *ctx, entry *entries, size_t count)
+static void find_leaders(loam_context *ctx, pool *scratch, entry *entries, size_t count)
 {
     for (entry *own = entries; own < entries + count; own++) {
         const entry *namesake = NULL;
@@ -67,11 +80,11 @@ static void form_groups(loam_context *ctx, entry *entries, size_t count)
         for (entry *other = entries; other < own && own->leader == own; other++) {
             if (strcmp(property_of(other)->name, property_of(own)->name) != 0) continue;
             if (!namesake) namesake = other;
-            if (same_samples(own, other)) own->leader = other;
+            if (same_samples(own, other) && same_groups(scratch, own, other)) own->leader = other;
         }
         if (namesake && own->leader == own)
-            note(ctx, "%s has other samples or values of %s than %s, so the two are not compared", own->model,
-                 property_of(own)->name, namesake->model);
+            note(ctx, "%s has other samples, groups or values of %s than %s, so the two are not compared",
+                 own->model, property_of(own)->name, namesake->model);
         if (own->leader->unit == 1) own->leader->unit = bayes_density_unit(property_of(own));
     }
 }
@@ -85,14 +98,17 @@ static loam_status put_entry(loam_context *ctx, const entry *own, loam_result *r
     if (!differences) return OUT_OF_MEMORY(ctx);
     for (size_t i = 0; i < count; i++)
         differences[i] = own->elpd[i] - best->elpd[name_index_find(&best->ids, own->ids.names[i])];
+    double error, delta_error;
+    TRY(bayes_error_of_sum(ctx, own->fit, own->elpd, &error));
+    TRY(bayes_error_of_sum(ctx, own->fit, differences, &delta_error));
     loam_table *table = result_table(result, "comparison");
     size_t row = table_next_row(table);
     table_put_text(table, row, "model", own->model);
     table_put_text(table, row, "property", property_of(own)->name);
     table_put_number(table, row, "elpd", own->total);
-    table_put_number(table, row, "se", error_of_sum(own->elpd, count));
+    table_put_number(table, row, "se", error);
     table_put_number(table, row, "delta_elpd", own->total - best->total);
-    table_put_number(table, row, "delta_se", error_of_sum(differences, count));
+    table_put_number(table, row, "delta_se", delta_error);
     bayes_put_checks(table, row, own->fit);
     table_put_number(table, row, "samples", (double)count);
     table_put_number(table, row, "loo_rmse", bayes_loo_rmse(own->data, own->fit, own->part));
@@ -131,7 +147,8 @@ loam_status loam_compare(loam_context *ctx, const loam_model *const *models, con
     for (size_t m = 0, done = 0; entries && m < count; m++)
         done += add_entries(&scratch, models[m], names[m], entries + done);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
-    form_groups(ctx, entries, total);
+    find_leaders(ctx, &scratch, entries, total);
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (entry *own = entries; own < entries + total; own++) {
         if (!(own->elpd = bayes_pointwise_elpd(&scratch, own->data, own->fit, own->part, own->leader->unit)))
             return OUT_OF_MEMORY(ctx);

@@ -4,16 +4,16 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "bayes/predictive.h"
 #include "bayes/prior.h"
 #include "linear/matrix.h"
 #include "model/methods/bayes.h"
 #include "spectra/peaks.h"
 
-enum { WARMUP = 250, RETRIES = 2, FEWEST_ROWS = 4, IDS_NAMED = 8 };
+enum { WARMUP = 250, LONGEST_RUN = 16, FEWEST_ROWS = 4, IDS_NAMED = 8 };
 
-/* An iteration costs predictors * the lesser of predictors and rows, squared. */
-enum { MOST_PREDICTORS = 5000, MOST_OF_BOTH = 800, SLOW_COST = 200 * 200 * 200 };
+/* An iteration costs predictors * the lesser of predictors and rows, squared, and passes over all the rows.
+ */
+enum { MOST_ROWS = 20000, MOST_PREDICTORS = 5000, MOST_OF_BOTH = 800, SLOW_COST = 200 * 200 * 200 };
 
 /* The columns of the stored "sampling". */
 enum { ITERATIONS, ACCEPTANCE, SAMPLING_SIZE };
@@ -119,6 +119,26 @@ static loam_status keep_rows(loam_context *ctx, pool *owner, const training_set 
                 data->properties[fit->first_property].name, fit->row_count);
 }
 
+static loam_status find_groups(loam_context *ctx, pool *owner, const training_set *data, bayes_fit *fit)
+{
+    SCOPED_POOL(scratch);
+    size_t *sizes = POOL_NEW(&scratch, size_t, data->group_count), largest = 0;
+    size_t *numbers = POOL_NEW(&scratch, size_t, data->group_count);
+    row_groups groups = {0, POOL_NEW(owner, size_t, fit->row_count)};
+    if (scratch.failed || !groups.of_row) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < fit->row_count; i++) {
+        size_t group = data->groups[fit->rows[i]];
+        if (sizes[group]++ == 0) numbers[group] = groups.count++;
+        groups.of_row[i] = numbers[group];
+        largest = max_size(largest, sizes[group]);
+    }
+    if (fit->row_count - largest < FEWEST_ROWS - 1)
+        for (groups.count = 0; groups.count < fit->row_count; groups.count++)
+            groups.of_row[groups.count] = groups.count;
+    fit->groups = groups;
+    return LOAM_OK;
+}
+
 /* Sets the scale, the rows and `y`. */
 static loam_status find_response(loam_context *ctx, pool *owner, const training_set *data,
                                  bayes_family family, bayes_fit *fit)
@@ -182,6 +202,7 @@ static loam_status outline(loam_context *ctx, pool *owner, const training_set *d
                                      .parts = joint ? data->property_count : 1,
                                      .learned = shelf_within(&data->learned, "fit%zu", f + 1)};
         TRY(find_response(ctx, owner, data, model->settings.family, model->fits + f));
+        TRY(find_groups(ctx, owner, data, model->fits + f));
     }
     return LOAM_OK;
 }
@@ -276,11 +297,8 @@ static loam_status leave_one_out(loam_context *ctx, const bayes_settings *settin
     loo_record *records = (loo_record *)shelf_add(&fit->learned, "leave_one_out", fit->row_count * fit->parts,
                                                   NUMBERS_IN(loo_record));
     if (!records) return OUT_OF_MEMORY(ctx);
-    TRY(loo_estimate(ctx, problem, draws, records));
-    /* One density needs fewer draws than all the coefficients do. */
-    plan.chains = 2;
-    plan.thinning = (plan.thinning + 1) / 2;
-    if (settings->refit) TRY(loo_refit(ctx, problem, &plan, records));
+    TRY(loo_estimate(ctx, problem, fit->groups, draws, records));
+    if (settings->refit) TRY(loo_refit(ctx, problem, fit->groups, plan, records));
     /* A model file holds finite numbers. */
     for (size_t i = 0; i < fit->row_count * fit->parts; i++)
         records[i].pareto_k = fmin(records[i].pareto_k, 1e3);
@@ -293,28 +311,31 @@ static loam_status sample(loam_context *ctx, const training_set *data, const bay
     SCOPED_POOL(scratch);
     const bayes_settings *settings = &model->settings;
     sampling_plan plan = settings->plan;
-    posterior draws;
-    convergence *each;
-    double sampling[SAMPLING_SIZE];
-    TRY(sample_until_converged(ctx, &scratch, problem, settings->keep_unconverged ? 0 : RETRIES, &plan,
-                               &draws, &each, &sampling[ACCEPTANCE]));
-    size_t variables = posterior_variables(&draws);
-    convergence worst = worst_convergence(each, variables);
+    checked_posterior found;
+    TRY(sample_until_converged(ctx, &scratch, problem, settings->keep_unconverged ? 1 : LONGEST_RUN, &plan,
+                               &found));
+    size_t variables = posterior_variables(&found.draws);
+    convergence worst = worst_convergence(found.each, variables);
     if (!has_converged(worst) &&
         (!settings->keep_unconverged || !isfinite(worst.rhat + worst.ess_bulk + worst.ess_tail)))
         return FAIL(
             ctx, LOAM_ERROR_INPUT,
             "the chains for %s have not converged: R-hat is %.3f (it must be below 1.01), and the bulk and "
-            "tail "
-            "effective sample sizes are %.0f and %.0f (400 are needed), with 0 divergences; raise --draws or "
+            "tail effective sample sizes are %.0f and %.0f (400 are needed), with 0 divergences; raise "
+            "--draws or "
             "--thin, try another --family or --prior, or look at the fit with --keep-unconverged",
             data->properties[fit->first_property].name, worst.rhat, worst.ess_bulk, worst.ess_tail);
-    sampling[ITERATIONS] = (double)(plan.chains * (plan.warmup + plan.draws * plan.thinning));
-    TRY(shelf_put(ctx, &fit->learned, "draws", variables, draws.draws, draws.values));
+    double sampling[SAMPLING_SIZE] = {[ITERATIONS] =
+                                          (double)(plan.chains * (plan.warmup + plan.draws * plan.thinning)),
+                                      [ACCEPTANCE] = found.acceptance};
+    TRY(shelf_put(ctx, &fit->learned, "draws", variables, found.draws.draws, found.draws.values));
     TRY(shelf_put(ctx, &fit->learned, "convergence", variables, NUMBERS_IN(convergence),
-                  (const double *)each));
+                  (const double *)found.each));
     TRY(shelf_put(ctx, &fit->learned, "sampling", 1, SAMPLING_SIZE, sampling));
-    return leave_one_out(ctx, settings, fit, problem, &draws, plan);
+    if (fit->groups.count == fit->row_count && data->group_count < fit->row_count)
+        note(ctx, "without its largest %s too few samples are left, so they are held out one at a time",
+             data->recipe->group);
+    return leave_one_out(ctx, settings, fit, problem, &found.draws, plan);
 }
 
 static likelihood_kind likelihood_for(bayes_family family)
@@ -322,39 +343,48 @@ static likelihood_kind likelihood_for(bayes_family family)
     return family == FAMILY_GAUSSIAN ? LIKELIHOOD_GAUSSIAN : LIKELIHOOD_SHARES;
 }
 
+static loam_status check_bands(loam_context *ctx, size_t bands, size_t rows)
+{
+    size_t lesser = min_size(bands, rows);
+    if (bands > MOST_PREDICTORS || lesser > MOST_OF_BOTH)
+        return FAIL(ctx, LOAM_ERROR_INPUT,
+                    "the steps leave %zu bands, and --method bayes takes at most %d with %zu "
+                    "samples; end the steps with bin:WIDTH",
+                    bands, rows > MOST_OF_BOTH ? MOST_OF_BOTH : MOST_PREDICTORS, rows);
+    if (bands * lesser * lesser > SLOW_COST)
+        note(ctx, "sampling %zu bands of %zu samples takes minutes or more; wider bins are much quicker",
+             bands, rows);
+    return LOAM_OK;
+}
+
 loam_status bayes_fit_with(loam_context *ctx, const training_set *data, bayes_sampler sampler)
 {
     SCOPED_POOL(scratch);
     loam_spectra *treated;
     bayes_model model = {0};
-    TRY(training_fit_steps(ctx, &scratch, data, &treated));
-    size_t bands = treated->grid.bands;
-    if (bands > MOST_PREDICTORS || min_size(bands, treated->count) > MOST_OF_BOTH)
+    if (data->spectra->count > MOST_ROWS)
         return FAIL(ctx, LOAM_ERROR_INPUT,
-                    "the steps leave %zu bands, and --method bayes takes at most %d with %zu "
-                    "samples; end the steps with bin:WIDTH",
-                    bands, treated->count > MOST_OF_BOTH ? MOST_OF_BOTH : MOST_PREDICTORS, treated->count);
-    size_t lesser = min_size(bands, treated->count);
-    if (bands * lesser * lesser > SLOW_COST)
-        note(ctx, "sampling %zu bands of %zu samples takes minutes or more; wider bins are much quicker",
-             bands, treated->count);
+                    "--method bayes takes at most %d samples, and %s has %zu; use the default method, or "
+                    "choose some with --where or `loamspec select`",
+                    MOST_ROWS, data->properties[0].name, data->spectra->count);
+    TRY(training_fit_steps(ctx, &scratch, data, &treated));
+    TRY(check_bands(ctx, treated->grid.bands, treated->count));
     TRY(learn_bands(ctx, data, treated));
     TRY(outline(ctx, &scratch, data, &model));
     for (const bayes_fit *fit = model.fits; fit < model.fits + model.fit_count; fit++) {
+        SCOPED_POOL(own);
         double *x, *centre = shelf_add(&fit->learned, "centre", 1, model.predictor_count);
         if (!centre) return OUT_OF_MEMORY(ctx);
         TRY(note_overfull(ctx, data, fit));
-        TRY(bayes_standardise(ctx, &scratch, &model, treated, fit->rows, fit->row_count, &x));
+        TRY(bayes_standardise(ctx, &own, &model, treated, fit->rows, fit->row_count, &x));
         matrix_column_moments(x, fit->row_count, model.predictor_count, centre, NULL);
         regression problem = {likelihood_for(model.settings.family),
                               fit->row_count,
                               model.predictor_count,
                               fit->parts,
-                              x,
-                              fit->y,
-                              NULL,
-                              0};
-        TRY(set_prior(ctx, &scratch, &model.settings, &problem));
+                              .x = x,
+                              .y = fit->y};
+        TRY(set_prior(ctx, &own, &model.settings, &problem));
         TRY(sampler(ctx, data, &model, fit, &problem));
     }
     return LOAM_OK;

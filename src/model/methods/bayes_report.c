@@ -1,7 +1,6 @@
 /* What `train` and `info` say about a Bayesian model. */
 #include <math.h>
 
-#include "bayes/predictive.h"
 #include "bayes/psis.h"
 #include "model/methods/bayes.h"
 
@@ -30,6 +29,18 @@ double *bayes_pointwise_elpd(pool *owner, const training_set *data, const bayes_
         elpd[i] = fit->loo[i * fit->parts + part].elpd + log(unit * slope / fit->span[part]);
     }
     return elpd;
+}
+
+loam_status bayes_error_of_sum(loam_context *ctx, const bayes_fit *fit, const double *values, double *out)
+{
+    SCOPED_POOL(scratch);
+    double *sums = POOL_NEW(&scratch, double, fit->groups.count);
+    if (!sums) return OUT_OF_MEMORY(ctx);
+    /* About their mean, or groups of unequal size would differ by their size alone. */
+    double mean = mean_of(values, fit->row_count);
+    for (size_t i = 0; i < fit->row_count; i++) sums[fit->groups.of_row[i]] += values[i] - mean;
+    *out = error_of_sum(sums, fit->groups.count);
+    return LOAM_OK;
 }
 
 double bayes_loo_rmse(const training_set *data, const bayes_fit *fit, size_t part)
@@ -135,13 +146,16 @@ static loam_status describe_part(loam_context *ctx, const training_set *data, co
     const soil_property *property = &data->properties[fit->first_property + part];
     const double *elpd = bayes_pointwise_elpd(&scratch, data, fit, part, bayes_density_unit(property));
     if (!elpd) return OUT_OF_MEMORY(ctx);
+    double error;
+    TRY(bayes_error_of_sum(ctx, fit, elpd, &error));
     loam_table *table = result_table(result, "validation");
     size_t row = table_next_row(table);
     table_put_text(table, row, "property", property->name);
     table_put_number(table, row, "loo_rmse", bayes_loo_rmse(data, fit, part));
     table_put_number(table, row, "elpd", exact_sum(elpd, fit->row_count));
-    table_put_number(table, row, "se", error_of_sum(elpd, fit->row_count));
+    table_put_number(table, row, "se", error);
     bayes_put_checks(table, row, fit);
+    if (fit->groups.count < fit->row_count) table_put_text(table, row, "left_out_by", data->recipe->group);
 
     loo_totals totals = total_records(fit);
     table = result_table(result, "sampling");

@@ -23,7 +23,7 @@ static void try_band(const loam_spectra *treated, size_t band, double mean, doub
                      double *line)
 {
     size_t rows = treated->count;
-    double y_mean = mean_of(y, rows), y_sd = sd_of(y, rows), cross = 0, squares = 0, left_out = 0;
+    double y_mean = mean_of(y, rows), y_sd = sd_of(y, rows), cross = 0, squares = 0;
     for (size_t row = 0; row < rows; row++)
         cross += (spectrum_at(treated, row)[band] - mean) * (y[row] - y_mean);
     double r2 = y_sd > 0 ? pow(cross / (sd * y_sd * (double)(rows - 1)), 2) : 0;
@@ -38,10 +38,43 @@ static void try_band(const loam_spectra *treated, size_t band, double mean, doub
     for (size_t row = 0; row < rows; row++) {
         double x = spectrum_at(treated, row)[band], error = y[row] - line[INTERCEPT] - line[SLOPE] * x;
         squares += error * error;
-        left_out += pow(error / fmax(1e-12, 1 - leverage(line, rows, x)), 2);
     }
     line[SIGMA] = sqrt(squares / (double)(rows - 2));
-    line[LOO_RMSE] = sqrt(left_out / (double)rows);
+}
+
+/* Sums over a group, of the predictor about its mean and of the line's errors. */
+typedef struct {
+    double count, x, xx, error, x_error;
+} group_sums;
+
+/* The errors sum to 0 over all rows, also when weighted by x, so a group's sums give the line without it. */
+static loam_status leave_groups_out(loam_context *ctx, const training_set *data, const loam_spectra *treated,
+                                    const double *y, double *line)
+{
+    SCOPED_POOL(scratch);
+    size_t rows = treated->count;
+    group_sums *sums = POOL_NEW(&scratch, group_sums, rows);
+    double *x = POOL_NEW(&scratch, double, rows), *errors = POOL_NEW(&scratch, double, rows), squares = 0;
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < rows; row++) {
+        double value = spectrum_at(treated, row)[(size_t)line[BAND]];
+        x[row] = value - line[X_MEAN];
+        errors[row] = y[row] - line[INTERCEPT] - line[SLOPE] * value;
+        group_sums *own = &sums[data->group_count > 1 ? data->groups[row] : row];
+        *own = (group_sums){own->count + 1, own->x + x[row], own->xx + x[row] * x[row],
+                            own->error + errors[row], own->x_error + x[row] * errors[row]};
+    }
+    for (size_t row = 0; row < rows; row++) {
+        const group_sums *own = &sums[data->group_count > 1 ? data->groups[row] : row];
+        double others = (double)rows - own->count, x_mean = -own->x / others, shift = -own->error / others;
+        double spread = line[X_SXX] - own->xx - others * x_mean * x_mean;
+        /* Others that share one x have no slope. */
+        double tilt =
+            spread > 1e-12 * line[X_SXX] ? (-own->x_error - others * x_mean * shift) / spread : -line[SLOPE];
+        squares += pow(errors[row] - shift - tilt * (x[row] - x_mean), 2);
+    }
+    line[LOO_RMSE] = sqrt(squares / (double)rows);
+    return LOAM_OK;
 }
 
 static loam_status fit(loam_context *ctx, const training_set *data)
@@ -64,6 +97,7 @@ static loam_status fit(loam_context *ctx, const training_set *data)
         if (!(line[X_SXX] > 0))
             return FAIL(ctx, LOAM_ERROR_INPUT,
                         "after the steps every band is constant, so there is nothing to predict from");
+        TRY(leave_groups_out(ctx, data, treated, data->values[p], line));
     }
     return LOAM_OK;
 }
@@ -135,6 +169,8 @@ static loam_status describe(loam_context *ctx, const training_set *data, const v
         table_put_text(table, row, "predictor",
                        band_name(&scratch, option_text(data->recipe->options, "steps"), line[POSITION]));
         for (size_t c = INTERCEPT; c < LINE_SIZE; c++) table_put_number(table, row, columns[c], line[c]);
+        if (data->recipe->group && data->group_count > 1)
+            table_put_text(table, row, "left_out_by", data->recipe->group);
     }
     return LOAM_OK;
 }

@@ -8,8 +8,8 @@ import { amount, counted, listed, propertyName } from "../parts/words.js";
 
 function heldOutInWords(name, figures) {
   const [calibrated] = rowsOf("model/held_out");
-  const unit =
-    modelFact("method") === "bayes" ? "sample" : (calibrated?.left_out_by ?? modelFact("group") ?? "sample");
+  const [validated] = rowsOf("model/validation");
+  const unit = (calibrated ?? validated)?.left_out_by ?? "sample";
   const sampled = calibrated && figures.some((row, i) => row.n < rowsOf("model/properties")[i].samples);
   const tested = `${sampled ? "A random part of them was" : "Those fitted were"} predicted with ${unit === "sample" ? "each sample" : `each whole ${unit}`} held out in turn.`;
   return `${name} has a library of ${modelFact("library")}. ${tested}`;
