@@ -11,7 +11,7 @@
 enum { STEP, LEVEL = BUNDLE, INVERSE_LENGTH = 2 * BUNDLE, PER_WINDOW = 3 * BUNDLE };
 
 /* A tile compares one vector of `to` with this many points of `from`. */
-enum { TILE = REGISTERS / 4 };
+enum { TILE = REGISTERS / 4, ABREAST = KERNEL_LANES == 8 ? 1 : 2 };
 
 /* A window that varies this little, beside the largest before it, holds only rounding errors. */
 static const double flat_share = 1e-13;
@@ -88,37 +88,53 @@ INLINE void correlate_tile(const pairing *job, const double *from, const double 
     }
 }
 
-INLINE void subtract_tile(const pairing *job, const double *from, const double *to, int count, vec *result)
+INLINE void correlate_at(const pairing *job, size_t from, size_t to, int count)
 {
-    vec sum[TILE] = {{0}};
-    for (size_t left = job->features; left > 0; left--, from += BUNDLE, to += BUNDLE) {
-        vec value = load_points(to, job->features);
-        UNROLL
-        for (int i = 0; i < count; i++) {
-            vec difference = value - from[bundle_offset(i, job->features)];
-            sum[i] = vec_fma(difference, difference, sum[i]);
-        }
-    }
-    UNROLL
-    for (int i = 0; i < count; i++) result[i] = vec_sqrt(sum[i]);
-}
-
-INLINE void compare_tile(const pairing *job, bool correlating, size_t from, size_t to, int count)
-{
-    const double *a = job->from + bundle_offset(from, job->features),
-                 *b = job->to + bundle_offset(to, job->features);
     vec result[TILE];
-    if (correlating)
-        correlate_tile(job, a, b, count, result);
-    else
-        subtract_tile(job, a, b, count, result);
+    correlate_tile(job, job->from + bundle_offset(from, job->features),
+                   job->to + bundle_offset(to, job->features), count, result);
     UNROLL
     for (int i = 0; i < count; i++) vec_store(job->out + (from + i) * job->to_count + to, result[i]);
 }
 
+/* A sum per pair would wait for the one before, so this tile is ABREAST vectors of `to` wide. */
+INLINE void subtract_at(const pairing *job, size_t from, size_t to, int count)
+{
+    const size_t features = job->features;
+    const double *a = job->from + bundle_offset(from, features), *b = job->to + bundle_offset(to, features);
+    vec sum[TILE][ABREAST] = {{{0}}};
+    for (size_t left = features; left > 0; left--, a += BUNDLE, b += BUNDLE) {
+        vec values[ABREAST];
+        UNROLL
+        for (int v = 0; v < ABREAST; v++)
+            values[v] = load_points(b + bundle_offset((size_t)v * LANES, features), features);
+        UNROLL
+        for (int i = 0; i < count; i++) {
+            vec other = vec_splat(a[bundle_offset(i, features)]);
+            UNROLL
+            for (int v = 0; v < ABREAST; v++)
+                sum[i][v] = vec_fma(values[v] - other, values[v] - other, sum[i][v]);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        UNROLL
+        for (int v = 0; v < ABREAST; v++)
+            vec_store(job->out + (from + i) * job->to_count + to + (size_t)v * LANES, vec_sqrt(sum[i][v]));
+    }
+}
+
+INLINE void compare_tile(const pairing *job, bool correlating, size_t from, size_t to, int count)
+{
+    if (correlating)
+        correlate_at(job, from, to, count);
+    else
+        subtract_at(job, from, to, count);
+}
+
 INLINE void compare_all(const pairing *job, bool correlating)
 {
-    for (size_t to = 0; to < job->to_count; to += LANES) {
+    for (size_t to = 0; to < job->to_count; to += correlating ? LANES : ABREAST * LANES) {
         size_t from = 0;
         for (; from + TILE <= job->from_count; from += TILE) compare_tile(job, correlating, from, to, TILE);
         for (; from < job->from_count; from++) compare_tile(job, correlating, from, to, 1);

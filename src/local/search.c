@@ -12,7 +12,7 @@
 #include "local/landmarks.h"
 
 /* A slab's points stay in cache, and making them costs little beside comparing a full group with them. */
-enum { SLAB_VALUES = 24000, LARGEST_GROUP = 256, BOUNDED_AT_ONCE = 8 };
+enum { SLAB_VALUES = 24000, LARGEST_GROUP = 256, LEAST_SHARE = 4000, BOUNDED_AT_ONCE = 8 };
 
 /* Comparing one sample with a row costs about as much as comparing this many in a group. Bounds usually leave
  * a few times the rows that are wanted. */
@@ -31,6 +31,9 @@ typedef struct {
     /* The samples that need the whole library: as flags, and then listed. */
     bool *is_left;
     size_t *left, left_count, group_size;
+    /* Too few groups for the threads share out the library too. `found` is [listed sample][share][wanted]. */
+    size_t shares;
+    neighbour *found;
 } search;
 
 static void bar_own_group(const search *job, size_t sample, size_t first_row, size_t count, double *values)
@@ -49,10 +52,9 @@ static loam_status points_of(loam_context *ctx, pool *owner, const search *job, 
 }
 
 static loam_status offer_slab(loam_context *ctx, const search *job, const size_t *group, const points *from,
-                              size_t first_row, shortlist *lists)
+                              size_t first_row, size_t rows, shortlist *lists)
 {
     SCOPED_POOL(scratch);
-    size_t rows = min_size(job->slab_rows, job->library.rows.spectra->count - first_row);
     const loam_spectra *slab;
     const points *to;
     TRY(lazy_slice(ctx, &scratch, &job->library.rows, first_row, rows, &slab));
@@ -76,20 +78,24 @@ static loam_status search_whole(loam_context *ctx, void *shared, size_t task, si
     (void)worker;
     const search *job = shared;
     SCOPED_POOL(scratch);
-    const size_t *group = job->left + task * job->group_size;
-    size_t count = min_size(job->group_size, job->left_count - task * job->group_size), wanted = job->wanted;
-    size_t rows = job->library.rows.spectra->count, room = min_size(2 * wanted, rows);
+    size_t first = task / job->shares * job->group_size, share = task % job->shares, wanted = job->wanted;
+    size_t count = min_size(job->group_size, job->left_count - first),
+           rows = job->library.rows.spectra->count;
+    size_t room = min_size(2 * wanted, rows), end = (share + 1) * rows / job->shares;
+    const size_t *group = job->left + first;
     shortlist *lists = POOL_NEW(&scratch, shortlist, count);
     neighbour *items = pool_resize(&scratch, NULL, count * room, sizeof *items);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     const points *from;
     TRY(points_of(ctx, &scratch, job, spectra_pick(&scratch, job->samples.rows, group, count), &from));
     for (size_t i = 0; i < count; i++) lists[i] = shortlist_start(items + i * room, wanted);
-    for (size_t first = 0; first < rows; first += job->slab_rows)
-        TRY(offer_slab(ctx, job, group, from, first, lists));
+    for (size_t row = share * rows / job->shares; row < end; row += job->slab_rows)
+        TRY(offer_slab(ctx, job, group, from, row, min_size(job->slab_rows, end - row), lists));
     for (size_t i = 0; i < count; i++) {
         neighbours_sort(lists[i].items, lists[i].held, wanted);
-        memcpy(job->out + group[i] * wanted, lists[i].items, wanted * sizeof *items);
+        neighbour *out = job->shares > 1 ? job->found + ((first + i) * job->shares + share) * wanted
+                                         : job->out + group[i] * wanted;
+        memcpy(out, lists[i].items, wanted * sizeof *out);
     }
     return LOAM_OK;
 }
@@ -189,6 +195,27 @@ static loam_status try_landmarks(loam_context *ctx, search *job)
     return parallel_for(ctx, "Finding neighbours", tasks, search_bounded, job);
 }
 
+static loam_status search_rest(loam_context *ctx, search job)
+{
+    SCOPED_POOL(scratch);
+    size_t rows = job.library.rows.spectra->count, wanted = job.wanted;
+    size_t groups = round_up((job.left_count + LARGEST_GROUP - 1) / LARGEST_GROUP, ctx->threads);
+    job.group_size = round_up((job.left_count + groups - 1) / groups, POINTS_AT_ONCE);
+    groups = (job.left_count + job.group_size - 1) / job.group_size;
+    job.shares = max_size(1, min_size(ctx->threads / groups, rows / max_size(LEAST_SHARE, wanted)));
+    if (job.shares > 1 &&
+        !(job.found = POOL_MATRIX(&scratch, neighbour, job.left_count, (job.shares * wanted))))
+        return OUT_OF_MEMORY(ctx);
+    TRY(lazy_expect(ctx, &scratch, (groups - 1) * rows, &job.library.rows));
+    TRY(parallel_for(ctx, "Finding neighbours", groups * job.shares, search_whole, &job));
+    for (size_t i = 0; job.shares > 1 && i < job.left_count; i++) {
+        neighbour *own = job.found + i * job.shares * wanted;
+        neighbours_sort(own, job.shares * wanted, wanted);
+        memcpy(job.out + job.left[i] * wanted, own, wanted * sizeof *own);
+    }
+    return LOAM_OK;
+}
+
 loam_status search_nearest(loam_context *ctx, const search_library *library, search_samples samples,
                            size_t wanted, neighbour *out)
 {
@@ -206,12 +233,5 @@ loam_status search_nearest(loam_context *ctx, const search_library *library, sea
     if (count && uses_landmarks(library, count, wanted)) TRY(try_landmarks(ctx, &job));
     for (size_t i = 0; i < count; i++)
         if (job.is_left[i]) job.left[job.left_count++] = i;
-    if (job.left_count == 0) return LOAM_OK;
-
-    size_t workers = parallel_workers(ctx, job.left_count);
-    size_t groups = round_up((job.left_count + LARGEST_GROUP - 1) / LARGEST_GROUP, workers);
-    job.group_size = round_up((job.left_count + groups - 1) / groups, POINTS_AT_ONCE);
-    groups = (job.left_count + job.group_size - 1) / job.group_size;
-    TRY(lazy_expect(ctx, &scratch, (groups - 1) * library->rows.spectra->count, &job.library.rows));
-    return parallel_for(ctx, "Finding neighbours", groups, search_whole, &job);
+    return job.left_count ? search_rest(ctx, job) : LOAM_OK;
 }

@@ -11,14 +11,8 @@ static void add_text(XXH3_state_t *hash, const char *text)
     XXH3_64bits_update(hash, text, strlen(text) + 1);
 }
 
-static void add_matrix(XXH3_state_t *hash, const double *values, uint64_t rows, uint64_t columns)
-{
-    XXH3_64bits_update(hash, (uint64_t[]){rows, columns}, 2 * sizeof(uint64_t));
-    XXH3_64bits_update(hash, values, rows * columns * sizeof *values);
-}
-
 loam_status model_checksum(loam_context *ctx, const loam_model *model, loam_options options,
-                           char out[CHECKSUM_SIZE])
+                           const matrix_list *list, char out[CHECKSUM_SIZE])
 {
     XXH3_state_t *hash = XXH3_createState();
     if (!hash) return OUT_OF_MEMORY(ctx);
@@ -34,20 +28,18 @@ loam_status model_checksum(loam_context *ctx, const loam_model *model, loam_opti
         add_text(hash, property->unit);
         add_text(hash, transform_name(property->transform));
         /* SQLite reads -0 back as 0; adding 0 makes them one. */
-        add_matrix(hash, (double[]){property->offset + 0.0, property->low + 0.0, property->high + 0.0}, 1, 3);
-        add_matrix(hash, library->values[p], 1, spectra->count);
+        double numbers[] = {property->offset + 0.0, property->low + 0.0, property->high + 0.0};
+        XXH3_64bits_update(hash, numbers, sizeof numbers);
     }
     for (size_t row = 0; row < spectra->count; row++) {
         add_text(hash, spectra->ids[row]);
         add_text(hash, library->groups[row]);
     }
-    add_matrix(hash, spectra->grid.axis, 1, spectra->grid.bands);
-    add_matrix(hash, spectra->values, spectra->count, spectra->grid.bands);
-    for (size_t i = 0; i < model->learned->count; i++) {
-        const stored_matrix *matrix = &model->learned->matrices[i];
+    for (const stored_matrix *matrix = list->matrices; matrix < list->matrices + list->count; matrix++) {
         add_text(hash, matrix->name);
-        add_matrix(hash, matrix->values, matrix->rows, matrix->columns);
+        XXH3_64bits_update(hash, (uint64_t[]){matrix->rows, matrix->columns}, 2 * sizeof(uint64_t));
     }
+    XXH3_64bits_update(hash, list->hashes, list->chunk_count * sizeof *list->hashes);
     snprintf(out, CHECKSUM_SIZE, "%016" PRIx64, XXH3_64bits_digest(hash));
     XXH3_freeState(hash);
     return LOAM_OK;

@@ -24,6 +24,26 @@ database *database_open(pool *owner, const char *path, int flags)
     return db;
 }
 
+database *database_read(pool *owner, const database_file *file)
+{
+    database *db =
+        database_open(owner, file->path, file->path ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
+    if (!db || db->failure != SQLITE_OK) return db;
+    sqlite3_int64 size = (sqlite3_int64)file->size;
+    if (!file->path)
+        database_check(db, sqlite3_deserialize(db->connection, "main", (void *)file->bytes, size, size,
+                                               SQLITE_DESERIALIZE_READONLY));
+    const int switched_off[] = {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
+                                SQLITE_DBCONFIG_ENABLE_TRIGGER};
+    for (size_t i = 0; i < COUNT_OF(switched_off); i++)
+        sqlite3_db_config(db->connection, switched_off[i], 0, NULL);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    database_prepare(
+        db, "PRAGMA cache_size = 2"); /* Each page is read once, and few stay in the processor's cache. */
+    database_step(db);
+    return db;
+}
+
 bool database_check(database *db, int code)
 {
     if (db->failure == SQLITE_OK && code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE) {
@@ -53,6 +73,18 @@ bool database_step(database *db)
     if (db->failure != SQLITE_OK) return false;
     int code = sqlite3_step(db->statement);
     return database_check(db, code) && code == SQLITE_ROW;
+}
+
+const char *database_text(database *db, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(db->statement, column);
+    if (!text && sqlite3_errcode(db->connection) == SQLITE_NOMEM) database_check(db, SQLITE_NOMEM);
+    return text ? text : "";
+}
+
+size_t database_size(const database *db, int column)
+{
+    return (size_t)sqlite3_column_int64(db->statement, column);
 }
 
 void database_insert(database *db, const char *types, ...)

@@ -2,6 +2,7 @@
 #ifndef LOAM_MODEL_FILE_FORMAT_H
 #define LOAM_MODEL_FILE_FORMAT_H
 
+#include "model/file/matrices.h"
 #include "model/model.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "matrices are stored as they lie in memory");
@@ -10,10 +11,6 @@ enum { APPLICATION_ID = 0x4C4F414D /* "LOAM" */, FORMAT_VERSION = 1, CHECKSUM_SI
 
 /* A hash of all that predictions depend on, as hexadecimal digits. `options` are those in the file. */
 loam_status model_checksum(loam_context *ctx, const loam_model *model, loam_options options,
-                           char out[CHECKSUM_SIZE]);
-
-/* Loads a model file that lies in memory. `name` stands for it in messages. */
-loam_status model_from_image(loam_context *ctx, const void *bytes, size_t size, const char *name,
-                             loam_model **out);
+                           const matrix_list *list, char out[CHECKSUM_SIZE]);
 
 #endif

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/statistics.h"
 #include "model/builtin/builtin.h"
 #include "model/file/database.h"
 #include "model/file/format.h"
@@ -17,12 +16,10 @@ static const char sqlite_magic[] = "SQLite format 3";
 typedef struct {
     database *db;
     loam_model *model;
-    size_t values_left; /* What the file can still hold. */
     const char **options;
     spectral_grid grid;
     size_t sample_count;
     const char **ids;
-    shelf library; /* The matrices that are not learned. */
     bool inconsistent;
 } loader;
 
@@ -39,13 +36,18 @@ static bool starts_as_model(const unsigned char *header, size_t size)
            (size < HEADER_SIZE || big_endian(header + APPLICATION_AT, 4) == APPLICATION_ID);
 }
 
+static size_t stated_size(const unsigned char *header)
+{
+    size_t page_size = big_endian(header + PAGE_SIZE_AT, 2);
+    return (page_size == 1 ? 65536 : page_size) * big_endian(header + PAGE_COUNT_AT, 4);
+}
+
 static loam_status check_header(loam_context *ctx, const unsigned char *header, size_t size)
 {
     if (size == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "the file is empty, not a loamspec model");
     if (!starts_as_model(header, size))
         return FAIL(ctx, LOAM_ERROR_INPUT, "not a loamspec model; 'loamspec train' makes one");
-    if (size < HEADER_SIZE ||
-        size < big_endian(header + PAGE_SIZE_AT, 2) * big_endian(header + PAGE_COUNT_AT, 4))
+    if (size < HEADER_SIZE || size < stated_size(header))
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "the model is cut off after %zu bytes; copy it again, or train it again", size);
     size_t version = big_endian(header + VERSION_AT, 4);
@@ -56,20 +58,9 @@ static loam_status check_header(loam_context *ctx, const unsigned char *header, 
     return LOAM_OK;
 }
 
-static const char *text_at(const loader *l, int column)
-{
-    const char *text = (const char *)sqlite3_column_text(l->db->statement, column);
-    return text ? text : "";
-}
-
 static const char *copy_at(const loader *l, int column)
 {
-    return pool_text(&l->model->memory, text_at(l, column));
-}
-
-static size_t size_at(const loader *l, int column)
-{
-    return (size_t)sqlite3_column_int64(l->db->statement, column);
+    return pool_text(&l->model->memory, database_text(l->db, column));
 }
 
 /* Counts a table's rows and starts reading them in order. */
@@ -78,7 +69,7 @@ static size_t start_reading(loader *l, const char *columns, const char *table)
     char sql[160];
     snprintf(sql, sizeof sql, "SELECT count(*) FROM %s", table);
     database_prepare(l->db, sql);
-    size_t count = database_step(l->db) ? size_at(l, 0) : 0;
+    size_t count = database_step(l->db) ? database_size(l->db, 0) : 0;
     snprintf(sql, sizeof sql, "SELECT %s FROM %s ORDER BY rowid", columns, table);
     database_prepare(l->db, sql);
     l->inconsistent |= count == 0;
@@ -99,7 +90,7 @@ static void read_lists(loader *l)
     if (start_reading(l, "written_by, axis_unit, checksum", "about") && next_row(l)) {
         model->written_by = copy_at(l, 0);
         for (loam_axis_unit unit = LOAM_AXIS_WAVENUMBER; unit <= LOAM_AXIS_NANOMETRE; unit++)
-            if (strcmp(text_at(l, 1), axis_unit_name(unit)) == 0) l->grid.unit = unit;
+            if (strcmp(database_text(l->db, 1), axis_unit_name(unit)) == 0) l->grid.unit = unit;
         model->checksum = copy_at(l, 2);
     }
     size_t count = start_reading(l, "text", "option");
@@ -118,7 +109,8 @@ static void read_lists(loader *l)
                                                sqlite3_column_double(row, 4),
                                                sqlite3_column_double(row, 5)};
         for (transform_kind kind = TRANSFORM_NONE; kind < TRANSFORM_COUNT; kind++)
-            if (strcmp(text_at(l, 2), transform_name(kind)) == 0) model->properties[p].transform = kind;
+            if (strcmp(database_text(l->db, 2), transform_name(kind)) == 0)
+                model->properties[p].transform = kind;
     }
 
     l->sample_count = start_reading(l, "id, group_name", "sample");
@@ -126,47 +118,18 @@ static void read_lists(loader *l)
     model->library.groups = POOL_NEW(memory, const char *, l->sample_count);
     for (size_t i = 0; i < l->sample_count && next_row(l); i++) {
         l->ids[i] = copy_at(l, 0);
-        model->library.groups[i] = *text_at(l, 1) ? copy_at(l, 1) : NULL;
+        model->library.groups[i] = *database_text(l->db, 1) ? copy_at(l, 1) : NULL;
     }
-}
-
-static loam_status read_matrices(loam_context *ctx, loader *l)
-{
-    double *next = NULL;
-    size_t missing = 0; /* Of the matrix being read. */
-    size_t chunks = start_reading(l, "name, row_count, column_count, data", "matrix");
-    for (size_t i = 0; i < chunks && !l->inconsistent && next_row(l); i++) {
-        TRY(checkpoint(ctx, NULL, 0, 0));
-        if (missing == 0) {
-            size_t rows = size_at(l, 1), columns = size_at(l, 2);
-            if (__builtin_mul_overflow(rows, columns, &missing) ||
-                max_size(missing, max_size(rows, columns)) > l->values_left) {
-                l->inconsistent = true;
-                break;
-            }
-            l->values_left -= missing;
-            shelf place = strncmp(text_at(l, 0), "library/", strlen("library/")) == 0
-                              ? l->library
-                              : (shelf){.store = l->model->learned};
-            if (!(next = shelf_add(&place, text_at(l, 0), rows, columns))) return OUT_OF_MEMORY(ctx);
-        }
-        const void *data = sqlite3_column_blob(l->db->statement, 3);
-        size_t count = min_size(missing, (size_t)sqlite3_column_bytes(l->db->statement, 3) / sizeof *next);
-        if (data) memcpy(next, data, count * sizeof *next);
-        next += count;
-        missing -= count;
-    }
-    l->inconsistent |= missing > 0;
-    return LOAM_OK;
 }
 
 static loam_status assemble_library(loam_context *ctx, loader *l)
 {
     pool *memory = &l->model->memory;
     soil_library *library = &l->model->library;
+    shelf all = {.store = l->model->learned};
     stored_matrix axis, values;
-    TRY(shelf_get(ctx, &l->library, "library/axis", 1, ANY_SIZE, &axis));
-    TRY(shelf_get(ctx, &l->library, "library/spectra", l->sample_count, axis.columns, &values));
+    TRY(shelf_get(ctx, &all, "library/axis", 1, ANY_SIZE, &axis));
+    TRY(shelf_get(ctx, &all, "library/spectra", l->sample_count, axis.columns, &values));
     loam_spectra view = {.grid = {axis.columns, axis.values, l->grid.unit, LOAM_SIGNAL_ABSORBANCE},
                          .count = l->sample_count,
                          .values = values.values,
@@ -178,11 +141,15 @@ static loam_status assemble_library(loam_context *ctx, loader *l)
     for (size_t p = 0; p < library->property_count; p++) {
         const char *name = pool_printf(memory, "library/values%zu", p + 1);
         if (memory->failed) return OUT_OF_MEMORY(ctx);
-        TRY(shelf_get(ctx, &l->library, name, 1, l->sample_count, &values));
+        TRY(shelf_get(ctx, &all, name, 1, l->sample_count, &values));
         library->names[p] = l->model->properties[p].name;
         library->units[p] = l->model->properties[p].unit;
         library->values[p] = values.values;
     }
+    /* These come first, and were not learned. */
+    store *learned = l->model->learned;
+    size_t own = 2 + library->property_count;
+    memmove(learned->matrices, learned->matrices + own, (learned->count -= own) * sizeof *learned->matrices);
     l->inconsistent |= axis.columns == 0 || l->grid.unit == LOAM_AXIS_UNKNOWN;
     return LOAM_OK;
 }
@@ -192,34 +159,27 @@ static loam_status damaged(loam_context *ctx, const char *how)
     return FAIL(ctx, LOAM_ERROR_INPUT, "the model is damaged (%s); copy it again, or train it again", how);
 }
 
-static loam_status read_model(loam_context *ctx, database *db, size_t size, loam_model **out)
+static loam_status read_model(loam_context *ctx, const database_file *file, loam_model **out)
 {
     SCOPED_POOL(scratch);
+    database *db = database_read(&scratch, file);
     loam_model *model = pool_object(&scratch, sizeof *model);
-    if (!db || !model) return OUT_OF_MEMORY(ctx);
-    loader l = {.db = db,
-                .model = model,
-                .values_left = size / sizeof(double),
-                .library.store = store_new(&model->memory)};
-    model->learned = store_new(&model->memory);
-    if (model->memory.failed) return OUT_OF_MEMORY(ctx);
-    /* A foreign schema must not get to run queries of its own. */
-    const int switched_off[] = {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
-                                SQLITE_DBCONFIG_ENABLE_TRIGGER};
-    for (size_t i = 0; db->failure == SQLITE_OK && i < COUNT_OF(switched_off); i++)
-        sqlite3_db_config(db->connection, switched_off[i], 0, NULL);
-    if (db->failure == SQLITE_OK) sqlite3_db_config(db->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    database_prepare(db, "PRAGMA cache_size = 8"); /* Each page is read once. */
-    database_step(db);
-
+    if (!db || !model || !(model->learned = store_new(&model->memory))) return OUT_OF_MEMORY(ctx);
+    loader l = {.db = db, .model = model};
+    matrix_list list;
+    bool fits;
     read_lists(&l);
-    TRY(read_matrices(ctx, &l));
+    TRY(matrices_read(ctx, &scratch, db, file, model->learned, &list, &fits));
+    l.inconsistent |= !fits;
+    /* The checksum follows the file's order, which assembling the library undoes. */
+    list.matrices = pool_copy(&scratch, list.matrices, list.count, sizeof *list.matrices);
+    if (!list.matrices) return OUT_OF_MEMORY(ctx);
     if (model->memory.failed || db->failure == SQLITE_NOMEM) return OUT_OF_MEMORY(ctx);
     if (db->failure != SQLITE_OK) return damaged(ctx, database_failure(db));
     if (!l.inconsistent) TRY(assemble_library(ctx, &l));
     if (l.inconsistent) return damaged(ctx, "its parts do not fit together");
     char checksum[CHECKSUM_SIZE];
-    TRY(model_checksum(ctx, model, l.options, checksum));
+    TRY(model_checksum(ctx, model, l.options, &list, checksum));
     if (strcmp(checksum, model->checksum) != 0) return damaged(ctx, "its checksum does not match");
 
     loam_status status = recipe_parse(ctx, &model->memory, l.options, &model->recipe);
@@ -237,22 +197,12 @@ static loam_status name_file(loam_context *ctx, const char *name, loam_status st
     return status;
 }
 
-loam_status model_from_image(loam_context *ctx, const void *bytes, size_t size, const char *name,
-                             loam_model **out)
-{
-    *out = NULL;
-    SCOPED_POOL(scratch);
-    TRY(name_file(ctx, name, check_header(ctx, bytes, size)));
-    database *db = database_open(&scratch, NULL, SQLITE_OPEN_READWRITE);
-    if (db && db->failure == SQLITE_OK)
-        database_check(db, sqlite3_deserialize(db->connection, "main", (void *)bytes, (sqlite3_int64)size,
-                                               (sqlite3_int64)size, SQLITE_DESERIALIZE_READONLY));
-    return name_file(ctx, name, read_model(ctx, db, size, out));
-}
-
 loam_status loam_model_from_bytes(loam_context *ctx, const void *bytes, size_t size, loam_model **out)
 {
-    return model_from_image(ctx, bytes, size, "the saved model", out);
+    const char *name = "the saved model";
+    *out = NULL;
+    TRY(name_file(ctx, name, check_header(ctx, bytes, size)));
+    return name_file(ctx, name, read_model(ctx, &(database_file){NULL, bytes, size}, out));
 }
 
 /* False, with errno set, if the file cannot be read. Anything but a regular file counts as empty. */
@@ -282,12 +232,10 @@ loam_status loam_model_load(loam_context *ctx, const char *path, loam_model **ou
 {
     *out = NULL;
     if (is_builtin_name(path)) return builtin_load(ctx, path, out);
-    SCOPED_POOL(scratch);
     unsigned char header[HEADER_SIZE];
     size_t size;
     if (!read_header(path, header, &size))
         return FAIL(ctx, LOAM_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
     TRY(name_file(ctx, path, check_header(ctx, header, size)));
-    return name_file(ctx, path,
-                     read_model(ctx, database_open(&scratch, path, SQLITE_OPEN_READONLY), size, out));
+    return name_file(ctx, path, read_model(ctx, &(database_file){path, NULL, size}, out));
 }

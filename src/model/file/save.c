@@ -2,16 +2,15 @@
 #include <string.h>
 
 #include "base/output_file.h"
-#include "base/statistics.h"
 #include "model/file/database.h"
 #include "model/file/format.h"
 
-/* Values in one blob. SQLite copies a blob whole, and has a limit of its own. */
-enum { CHUNK_VALUES = 1 << 15 };
+/* Large pages load sooner, but each table takes one at least. */
+enum { SMALL_PAGE = 16384, LARGE_PAGE = 65536, VALUES_FOR_LARGE_PAGES = 1 << 20 };
 
 /* The file is renamed into place when it is complete, so it needs no journal. */
 static const char schema[] =
-    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+    "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
     "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN;"
     "CREATE TABLE about (written_by TEXT, axis_unit TEXT, checksum TEXT);"
     "CREATE TABLE option (text TEXT);"
@@ -19,34 +18,24 @@ static const char schema[] =
     "CREATE TABLE sample (id TEXT, group_name TEXT);"
     "CREATE TABLE matrix (name TEXT, row_count INTEGER, column_count INTEGER, first INTEGER, data BLOB);";
 
-static loam_status write_matrix(loam_context *ctx, database *db, const char *name, const double *values,
-                                size_t rows, size_t columns)
+/* The library's matrices, and then what was learned. */
+static loam_status list_matrices(loam_context *ctx, pool *owner, const loam_model *model, matrix_list *out)
 {
-    if (!name) return OUT_OF_MEMORY(ctx);
-    size_t size = rows * columns;
-    for (size_t first = 0; first == 0 || first < size; first += CHUNK_VALUES) {
-        TRY(checkpoint(ctx, NULL, 0, 0));
-        database_insert(db, "tnnnb", name, rows, columns, first, values + first,
-                        min_size(CHUNK_VALUES, size - first) * sizeof *values);
-    }
-    return LOAM_OK;
-}
-
-static loam_status write_matrices(loam_context *ctx, database *db, const loam_model *model)
-{
-    SCOPED_POOL(scratch);
-    const loam_spectra *spectra = model->library.spectra;
-    database_prepare(db, "INSERT INTO matrix VALUES (?, ?, ?, ?, ?)");
-    TRY(write_matrix(ctx, db, "library/axis", spectra->grid.axis, 1, spectra->grid.bands));
-    TRY(write_matrix(ctx, db, "library/spectra", spectra->values, spectra->count, spectra->grid.bands));
-    for (size_t p = 0; p < model->library.property_count; p++)
-        TRY(write_matrix(ctx, db, pool_printf(&scratch, "library/values%zu", p + 1), model->library.values[p],
-                         1, spectra->count));
-    for (size_t i = 0; i < model->learned->count; i++) {
-        const stored_matrix *matrix = &model->learned->matrices[i];
-        TRY(write_matrix(ctx, db, matrix->name, matrix->values, matrix->rows, matrix->columns));
-    }
-    return LOAM_OK;
+    const soil_library *library = &model->library;
+    const loam_spectra *spectra = library->spectra;
+    const store *learned = model->learned;
+    stored_matrix *matrices = POOL_NEW(owner, stored_matrix, (2 + library->property_count + learned->count));
+    if (!matrices) return OUT_OF_MEMORY(ctx);
+    size_t count = 0;
+    matrices[count++] = (stored_matrix){"library/axis", 1, spectra->grid.bands, (double *)spectra->grid.axis};
+    matrices[count++] =
+        (stored_matrix){"library/spectra", spectra->count, spectra->grid.bands, spectra->values};
+    for (size_t p = 0; p < library->property_count; p++)
+        matrices[count++] = (stored_matrix){pool_printf(owner, "library/values%zu", p + 1), 1, spectra->count,
+                                            library->values[p]};
+    for (size_t i = 0; i < learned->count; i++) matrices[count++] = learned->matrices[i];
+    *out = (matrix_list){.matrices = matrices, .count = count};
+    return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;
 }
 
 static void write_lists(database *db, const loam_model *model, const char *checksum)
@@ -70,13 +59,17 @@ static void write_lists(database *db, const loam_model *model, const char *check
 static loam_status write_model(loam_context *ctx, database *db, const loam_model *model)
 {
     SCOPED_POOL(scratch);
-    char checksum[CHECKSUM_SIZE];
-    TRY(model_checksum(ctx, model, model->recipe.options, checksum));
-    const char *start = pool_printf(&scratch, schema, APPLICATION_ID, FORMAT_VERSION);
+    const loam_spectra *spectra = model->library.spectra;
+    int page_size = spectra->count * spectra->grid.bands < VALUES_FOR_LARGE_PAGES ? SMALL_PAGE : LARGE_PAGE;
+    const char *start = pool_printf(&scratch, schema, page_size, APPLICATION_ID, FORMAT_VERSION);
     if (!db || !start) return OUT_OF_MEMORY(ctx);
     if (db->failure == SQLITE_OK) database_check(db, sqlite3_exec(db->connection, start, NULL, NULL, NULL));
+    matrix_list list;
+    char checksum[CHECKSUM_SIZE];
+    TRY(list_matrices(ctx, &scratch, model, &list));
+    TRY(matrices_write(ctx, &scratch, db, &list));
+    TRY(model_checksum(ctx, model, model->recipe.options, &list, checksum));
     write_lists(db, model, checksum);
-    TRY(write_matrices(ctx, db, model));
     database_prepare(db, "COMMIT");
     database_step(db);
     return LOAM_OK;
