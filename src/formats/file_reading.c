@@ -72,9 +72,9 @@ loam_status deliver_scans(loam_context *ctx, file_reading *file, const loam_spec
                           const char *other_signal)
 {
     if (scans->count == 0) return LOAM_OK;
-    scan_batch batch = {*scans, file->path, other_signal, .starts_file = file->delivered == 0,
+    scan_batch batch = {*scans, file->path, other_signal, .starts_file = !file->keeps_axis,
                         .ids_by_pattern = file->settings->id_pattern};
-    file->delivered += scans->count;
+    file->keeps_axis = true;
     loam_status status = file->visitor->visit(ctx, file->visitor->state, &batch);
     file->was_stopped = status != LOAM_OK;
     return status;

@@ -13,7 +13,7 @@ typedef struct {
     const char *path;
     loam_table *facts; /* Where readers say what the file holds, for `info`; usually NULL. */
 
-    size_t delivered;
+    bool keeps_axis;     /* Scans have been delivered, and the next have the same axis. */
     char block_read[64]; /* Its name, if the file had several to choose from. */
     bool was_stopped;    /* The failure is the visitor's and no fault of the file. */
     double progress;     /* Of all files, from 0 to 1, when this one began. */

@@ -69,7 +69,6 @@ typedef struct {
 static loam_status read_file(loam_context *ctx, file_reading *file, const loaded_file *loaded,
                              block_tally *blocks)
 {
-
     loam_status status =
         loaded->is_loaded ? instrument_deliver(ctx, file, &loaded->contents) : open_and_read(ctx, file);
     size_t kind =

@@ -9,6 +9,7 @@ enum {
     MOST_COLUMNS = 1 << 21,
     MOST_OTHER_COLUMNS = 4096, /* Those that are not bands. */
     MOST_BANDS = 1 << 21,
+    MOST_LONG_ROWS = 1 << 26,
     MOST_HELD_CELLS = 1 << 28 /* Of a sheet or a transposed table, which are held whole. */
 };
 

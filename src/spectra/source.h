@@ -16,8 +16,8 @@ typedef struct {
     loam_spectra scans;       /* The unit and signal are those that the file states, else unknown. */
     const char *origin;       /* The file, for messages. It lasts as long as the source. */
     const char *other_signal; /* A stated signal that loam_signal lacks, such as "single channel", or NULL. */
-    bool starts_file;
-    bool ids_by_pattern; /* The user has said which scans belong together. */
+    bool starts_file;         /* Or a part of it with another axis. */
+    bool ids_by_pattern;      /* The user has said which scans belong together. */
 } scan_batch;
 
 typedef struct {

@@ -143,7 +143,7 @@ static loam_status deliver_block(loam_context *ctx, file_reading *file, const in
     if (contents->is_series && !(id = pool_printf(&scratch, "%s_%zu", id, index + 1)))
         return OUT_OF_MEMORY(ctx);
     scan.ids = &id;
-    file->delivered = 0; /* The blocks of a series need not share an axis. */
+    file->keeps_axis = false; /* The blocks of a series need not share an axis. */
     if (contents->block_count > 1 && !contents->is_series)
         snprintf(file->block_read, sizeof file->block_read, "%s", block->name);
     return deliver_scans(ctx, file, &scan, block->other_signal);

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/name_index.h"
+#include "formats/table/strays.h"
 #include "formats/text/decimal.h"
 #include "spectra/source.h"
 #include "spectra/units.h"
@@ -43,6 +44,23 @@ static bool split_label(const char *label, double *position, size_t *start, size
     return *position >= 0;
 }
 
+bool label_position(const char *label, double *position)
+{
+    size_t start, end;
+    return split_label(label, position, &start, &end);
+}
+
+bool is_listed(const char *label, const char *words)
+{
+    char word[24] = "|";
+    size_t length = strlen(label);
+    if (length && strchr(":.", label[length - 1])) length--;
+    if (length == 0 || length + 3 > sizeof word) return false;
+    memcpy(word + 1, label, length);
+    word[length + 1] = '|';
+    return strcasestr(words, word);
+}
+
 /* Whether a run of letters in `text` is one of `words`, which are written "|a|b|". */
 static bool has_word(const char *text, const char *words)
 {
@@ -67,6 +85,11 @@ loam_axis_unit unit_in_words(const char *text)
     bool is_per_cm = has_word(text, "|cm|") && (strchr(text, '1') || strstr(text, "\xC2\xB9"));
     return is_per_cm || has_word(text, "|wavenumber|wavenumbers|wn|mir|") ? LOAM_AXIS_WAVENUMBER
                                                                           : LOAM_AXIS_UNKNOWN;
+}
+
+bool names_positions(const char *heading)
+{
+    return unit_in_words(heading) || strcasestr(heading, "wavelength");
 }
 
 loam_signal signal_in_words(const char *text)
@@ -110,9 +133,26 @@ static int by_size(const void *a, const void *b)
     return (left->columns[0] > right->columns[0]) - (left->columns[0] < right->columns[0]);
 }
 
+/* Moves the labels of strays from the members to the family, and counts the members that are left. */
+static size_t part_strays(pool *owner, const cell_list *header, labelled_column *members, band_family *family)
+{
+    size_t count = family->grid.bands, kept = 0;
+    bool *is_stray = POOL_NEW(owner, bool, count);
+    if (!is_stray) return count;
+    mark_stray_positions(family->grid.axis, count, is_stray);
+    for (size_t b = 0; b < count; b++) {
+        if (!is_stray[b])
+            members[kept++] = members[b];
+        else if ((family->strays =
+                      pool_grow(owner, family->strays, family->stray_count, sizeof *family->strays)))
+            family->strays[family->stray_count++] = header->cells[members[b].column];
+    }
+    return kept;
+}
+
 /* Whether the members can be a spectrum; false too if memory runs out. */
-static bool make_family(pool *owner, const char *name, labelled_column *members, size_t count,
-                        band_family *out)
+static bool make_family(pool *owner, const cell_list *header, const char *name, labelled_column *members,
+                        size_t count, band_family *out)
 {
     bool is_bare = strcmp(name, "*") == 0;
     /* pandas calls a nameless column 0. */
@@ -123,6 +163,8 @@ static bool make_family(pool *owner, const char *name, labelled_column *members,
                          .grid = {count, axis, unit_in_words(name), signal_in_words(name)},
                          .columns = POOL_NEW(owner, size_t, count)};
     if (owner->failed) return false;
+    for (size_t b = 0; b < count; b++) axis[b] = members[b].position;
+    count = out->grid.bands = part_strays(owner, header, members, out);
     for (size_t b = 0; b < count; b++) axis[b] = members[b].position;
     out->was_sorted = axis_first_disorder(axis, count) < count;
     if (out->was_sorted) qsort(members, count, sizeof *members, by_position);
@@ -169,8 +211,8 @@ loam_status find_band_families(loam_context *ctx, pool *owner, const cell_list *
     for (size_t first = 0, end = 0; first < found; first = end) {
         while (end < found && labelled[end].family == labelled[first].family) end++;
         restore_thousands(header, labelled + first, end - first);
-        *count += make_family(owner, names.names[labelled[first].family], labelled + first, end - first,
-                              *out + *count);
+        *count += make_family(owner, header, names.names[labelled[first].family], labelled + first,
+                              end - first, *out + *count);
     }
     qsort(*out, *count, sizeof **out, by_size);
     return owner->failed ? OUT_OF_MEMORY(ctx) : LOAM_OK;

@@ -9,12 +9,22 @@
 loam_axis_unit unit_in_words(const char *text);
 loam_signal signal_in_words(const char *text);
 
+bool names_positions(const char *heading);
+
+/* Whether a label, less a closing colon or point, is one of `words`, which are written "|a|b|". */
+bool is_listed(const char *label, const char *words);
+
+/* The position in a band's label, such as "X4000" or "spc.400". */
+bool label_position(const char *label, double *position);
+
 /* Columns whose labels differ only in their number. */
 typedef struct {
     const char *name; /* The label with * for the number. */
     spectral_grid grid;
-    size_t *columns; /* Of each band. */
-    bool was_sorted; /* The labels were out of order. */
+    size_t *columns;     /* Of each band. */
+    bool was_sorted;     /* The labels were out of order. */
+    const char **strays; /* Labels of the same form that are no bands (strays.h). */
+    size_t stray_count;
 } band_family;
 
 /* Every family that can be a spectrum, the largest first. Bands keep the table's order if that rises or

@@ -6,9 +6,10 @@
 #include "formats/table/headings.h"
 
 typedef enum {
-    LAYOUT_SHEET,  /* No spectra. */
-    LAYOUT_ROWS,   /* A row per scan. */
-    LAYOUT_COLUMNS /* A column per scan, beside a column of positions. */
+    LAYOUT_SHEET,   /* No spectra. */
+    LAYOUT_ROWS,    /* A row per scan. */
+    LAYOUT_COLUMNS, /* A column per scan, beside a column of positions. */
+    LAYOUT_LONG     /* A row for each band of each scan. */
 } layout_kind;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     cell_list header;      /* A heading per column, "" where there is none. */
     band_family *families; /* For rows. */
     size_t family_count;
+    size_t id_column, value_column; /* For long tables, which have the next and the last two as well. */
     /* For columns: */
     size_t position_column, value_end;
     size_t heading_rows, id_row; /* How many rows could hold the ids, and which row of the file does. */

@@ -149,8 +149,33 @@ size_t rows_that_fit(const row_plan *plan, size_t count)
     return min_size(count, 1 + MOST_CELLS_AT_ONCE / plan->header.count);
 }
 
-loam_status refuse_cell(loam_context *ctx, const row_plan *plan, const cell_list *cells, size_t row,
-                        size_t column)
+loam_status visit_rows(loam_context *ctx, const row_plan *plan, record_reader *reader, row_visitor visit,
+                       void *state)
+{
+    SCOPED_POOL(memory);
+    parsed_rows rows = {.memory = &memory};
+    for (;;) {
+        for (size_t first = 0, count; first < reader->count; first += count) {
+            count = rows_that_fit(plan, reader->count - first);
+            TRY(parse_rows(ctx, plan, reader->records + first, count, &rows));
+            for (size_t row = 0; row < count; row++)
+                TRY(visit(ctx, state, &rows, row, &reader->records[first + row]));
+        }
+        if (reader->is_last_block) return LOAM_OK;
+        TRY(records_next(ctx, reader));
+    }
+}
+
+loam_status refuse_cell(loam_context *ctx, const row_plan *plan, const text_record *record, size_t column)
+{
+    SCOPED_POOL(scratch);
+    cell_list cells;
+    TRY(record_split(ctx, &scratch, record, plan->separator, &cells));
+    return refuse_split_cell(ctx, plan, &cells, record->row, column);
+}
+
+loam_status refuse_split_cell(loam_context *ctx, const row_plan *plan, const cell_list *cells, size_t row,
+                              size_t column)
 {
     const char *cell = cell_at(cells, column), *heading = plan->header.cells[column];
     set_error(ctx, *cell ? "'%.60s' is not a number" : "the cell is empty%s", cell);

@@ -39,8 +39,15 @@ size_t rows_that_fit(const row_plan *plan, size_t count);
 loam_status parse_rows(loam_context *ctx, const row_plan *plan, const text_record *records, size_t count,
                        parsed_rows *rows);
 
-/* Sets the error for a cell that should hold a number. */
-loam_status refuse_cell(loam_context *ctx, const row_plan *plan, const cell_list *cells, size_t row,
-                        size_t column);
+/* Parses the rest of a table, and visits each row in order. */
+typedef loam_status (*row_visitor)(loam_context *ctx, void *state, const parsed_rows *rows, size_t row,
+                                   const text_record *record);
+loam_status visit_rows(loam_context *ctx, const row_plan *plan, record_reader *reader, row_visitor visit,
+                       void *state);
+
+/* Fails, for a cell that should hold a number. The second is for a row that has been split already. */
+loam_status refuse_cell(loam_context *ctx, const row_plan *plan, const text_record *record, size_t column);
+loam_status refuse_split_cell(loam_context *ctx, const row_plan *plan, const cell_list *cells, size_t row,
+                              size_t column);
 
 #endif

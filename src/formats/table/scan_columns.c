@@ -6,6 +6,7 @@
 #include "formats/input_limits.h"
 #include "formats/table/rows.h"
 #include "formats/table/spectra_table.h"
+#include "formats/table/strays.h"
 
 enum { VALUES_PER_BATCH = 1 << 18, MOST_FOOTER_BANDS = 15 };
 
@@ -17,7 +18,7 @@ typedef struct {
     size_t bands, room;
     const char **first_gaps; /* Per scan: the message for its first cell that is no number. */
     size_t *gap_counts;
-    bool *holds_positions;
+    bool *holds_positions, *is_summary;
     loam_signal signal;              /* If a row of headings names it. */
     size_t footer_row, footer_bands; /* Where the data end, and how many later rows look like data. */
 } column_table;
@@ -63,15 +64,16 @@ static loam_status count_gaps(loam_context *ctx, column_table *table, const doub
     for (size_t scan = 0; scan < table->plan.number_count; scan++) {
         if (!isnan(values[scan]) || table->gap_counts[scan]++ > 0) continue;
         if (!cells.cells) TRY(record_split(ctx, &scratch, record, table->plan.separator, &cells));
-        refuse_cell(ctx, &table->plan, &cells, record->row, table->plan.number_columns[scan]);
+        refuse_split_cell(ctx, &table->plan, &cells, record->row, table->plan.number_columns[scan]);
         if (!(table->first_gaps[scan] = pool_text(table->memory, ctx->error))) return OUT_OF_MEMORY(ctx);
     }
     return LOAM_OK;
 }
 
-static loam_status take_row(loam_context *ctx, column_table *table, const parsed_rows *rows, size_t row,
+static loam_status take_row(loam_context *ctx, void *state, const parsed_rows *rows, size_t row,
                             const text_record *record)
 {
+    column_table *table = state;
     const char *label = rows->texts[row];
     double position;
     bool has_position = read_position(label, &position);
@@ -84,8 +86,11 @@ static loam_status take_row(loam_context *ctx, column_table *table, const parsed
     }
     if (!has_position) {
         /* Some instruments write their settings below the data, after an empty line. */
-        if (record->after_blank) table->footer_row = record->row;
-        if (record->after_blank) return LOAM_OK;
+        bool is_summary = is_summary_label("", label, "");
+        if (is_summary)
+            note(ctx, "%s: its bands end above row %zu (%s)", table->file->path, record->row, label);
+        if (record->after_blank || is_summary) table->footer_row = record->row;
+        if (table->footer_row) return LOAM_OK;
         return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu: '%.60s' is not a band position", record->row, label);
     }
     if (rows->problems[row]) return FAIL(ctx, LOAM_ERROR_INPUT, "%s", rows->problems[row]);
@@ -99,22 +104,6 @@ static loam_status take_row(loam_context *ctx, column_table *table, const parsed
                     record->row, position, table->axis[band - 1]);
     memcpy(table->values + band * scans, rows->numbers + row * scans, scans * sizeof(double));
     return rows->gaps[row] ? count_gaps(ctx, table, rows->numbers + row * scans, record) : LOAM_OK;
-}
-
-static loam_status read_all_rows(loam_context *ctx, column_table *table, record_reader *reader)
-{
-    parsed_rows rows = {.memory = table->memory};
-    for (;;) {
-        for (size_t first = 0, count; first < reader->count; first += count) {
-            count = rows_that_fit(&table->plan, reader->count - first);
-            TRY(parse_rows(ctx, &table->plan, reader->records + first, count, &rows));
-            for (size_t row = 0; row < count; row++)
-                TRY(take_row(ctx, table, &rows, row, &reader->records[first + row]));
-        }
-        if (reader->is_last_block) break;
-        TRY(records_next(ctx, reader));
-    }
-    return table->bands ? LOAM_OK : FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
 }
 
 /* Some instruments give each scan a column of positions of its own. */
@@ -135,6 +124,25 @@ static loam_status find_repeated_positions(loam_context *ctx, column_table *tabl
                         "column %zu holds other positions than the first; save such scans as separate files",
                         table->plan.number_columns[scan] + 1);
     }
+    return LOAM_OK;
+}
+
+static loam_status find_summaries(loam_context *ctx, column_table *table)
+{
+    size_t total = table->plan.number_count, count = 0;
+    const char **labels = POOL_NEW(table->memory, const char *, total);
+    table->is_summary = POOL_NEW(table->memory, bool, total);
+    if (table->memory->failed) return OUT_OF_MEMORY(ctx);
+    const cell_list *header = &table->plan.header;
+    for (size_t scan = LEAST_SUMMARISED; scan < total; scan++) {
+        size_t column = table->plan.number_columns[scan];
+        /* "Average" above every scan names the values. */
+        if (strcmp(header->cells[column], header->cells[table->plan.number_columns[0]]) == 0) continue;
+        table->is_summary[scan] =
+            is_summary_label(header->cells[column - 1], header->cells[column], cell_at(header, column + 1));
+        if (table->is_summary[scan]) labels[count++] = header->cells[column];
+    }
+    note_summaries(ctx, table->file, "column", labels, count);
     return LOAM_OK;
 }
 
@@ -163,7 +171,7 @@ static loam_status deliver_columns(loam_context *ctx, const column_table *table,
                           .ids = POOL_NEW(&scratch, const char *, end - first)};
     if (!scans.values || !scans.ids) return OUT_OF_MEMORY(ctx);
     for (size_t scan = first; scan < end; scan++) {
-        if (table->holds_positions[scan]) continue;
+        if (table->holds_positions[scan] || table->is_summary[scan]) continue;
         if (table->gap_counts[scan]) {
             set_error(ctx, "%s", table->first_gaps[scan]);
             bool may_skip = table->gap_counts[scan] == grid->bands || table->file->source->has_several_files;
@@ -184,8 +192,10 @@ loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_read
     SCOPED_POOL(memory);
     column_table table = {.memory = &memory, .file = file, .signal = layout->signal};
     TRY(plan_columns(ctx, &table, layout, reader->separator));
-    TRY(read_all_rows(ctx, &table, reader));
+    TRY(visit_rows(ctx, &table.plan, reader, take_row, &table));
+    if (table.bands == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
     TRY(find_repeated_positions(ctx, &table));
+    TRY(find_summaries(ctx, &table));
 
     size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
     const char *heading = layout->header.cells[layout->position_column + 1];

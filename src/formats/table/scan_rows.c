@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "formats/table/rows.h"
 #include "formats/table/spectra_table.h"
+#include "formats/table/strays.h"
 #include "formats/text/decimal.h"
 #include "spectra/units.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     size_t seen;
     const char *empty_ids[IDS_PER_NOTE]; /* Rows without values, not yet named. */
     size_t empty_count;
+    char last_label[80];
+    name_index summaries; /* Their labels. */
 } row_table;
 
 static loam_status choose_family(loam_context *ctx, const file_reading *file, const table_layout *layout,
@@ -70,6 +73,11 @@ static loam_status plan_columns(loam_context *ctx, row_table *table, const table
             ctx, LOAM_ERROR_INPUT,
             "its first row, from %g to %g in no order, looks like a scan; add a header of band positions",
             axis_low(&family->grid), axis_high(&family->grid));
+    if (family->stray_count)
+        note(ctx, "%s: did not take the column%s %s for %s, being out of line with the others",
+             table->file->path, plural(family->stray_count),
+             text_list(table->memory, family->strays, family->stray_count, 8),
+             family->stray_count == 1 ? "a band" : "bands");
     table->grid = family->grid;
     TRY(cut_to_range(ctx, table->file->settings, &table->grid, &first));
 
@@ -188,10 +196,7 @@ static loam_status refuse_gaps(loam_context *ctx, const row_table *table, size_t
     const double *values = table->rows.numbers + row * table->grid.bands;
     size_t bands = table->grid.bands, gap = 0, first = 0, end = bands;
     while (!isnan(values[gap])) gap++;
-    SCOPED_POOL(scratch);
-    cell_list cells;
-    TRY(record_split(ctx, &scratch, record, table->plan.separator, &cells));
-    loam_status status = refuse_cell(ctx, &table->plan, &cells, record->row, table->plan.number_columns[gap]);
+    loam_status status = refuse_cell(ctx, &table->plan, record, table->plan.number_columns[gap]);
     while (isnan(values[first])) first++;
     while (isnan(values[end - 1])) end--;
     if (end - first + table->rows.gaps[row] == bands)
@@ -246,6 +251,26 @@ static bool is_row_of_units(const row_table *table, size_t row)
     return false;
 }
 
+/* Its id or, without one, its first text. */
+static const char *row_label(const row_table *table, size_t row)
+{
+    const char *const *texts = table->rows.texts + row * table->plan.text_count;
+    if (table->id_text != NOT_FOUND && *texts[table->id_text]) return texts[table->id_text];
+    for (size_t t = 0; t < table->plan.text_count; t++)
+        if (*texts[t]) return texts[t];
+    return "";
+}
+
+/* Whether a row, of the `count` that have been parsed, sums up those above it. Call it for each in turn. */
+static bool take_summary(row_table *table, size_t row, size_t count)
+{
+    const char *label = row_label(table, row), *next = row + 1 < count ? row_label(table, row + 1) : "";
+    bool is_summary = table->seen >= LEAST_SUMMARISED && is_summary_label(table->last_label, label, next);
+    if (is_summary) name_index_add(&table->summaries, label);
+    *stpncpy(table->last_label, label, sizeof table->last_label - 1) = '\0';
+    return is_summary;
+}
+
 /* Gives the row's id, or NULL if the row holds no scan. */
 static loam_status take_row(loam_context *ctx, pool *owner, row_table *table, size_t row,
                             const text_record *record, const char **id)
@@ -282,6 +307,7 @@ static loam_status read_rows(loam_context *ctx, row_table *table, const text_rec
         .grid = table->grid, .values = table->rows.numbers, .ids = POOL_NEW(&scratch, const char *, count)};
     if (!scans.ids) return OUT_OF_MEMORY(ctx);
     for (size_t row = 0; row < count; row++) {
+        if (take_summary(table, row, count)) continue;
         loam_status status = take_row(ctx, &scratch, table, row, &records[row], &scans.ids[scans.count]);
         if (status == LOAM_ERROR_INPUT && table->file->source->has_several_files)
             skip_in_file(ctx, table->file);
@@ -301,7 +327,11 @@ loam_status read_scan_rows(loam_context *ctx, file_reading *file, record_reader 
                            const table_layout *layout)
 {
     SCOPED_POOL(memory);
-    row_table table = {.memory = &memory, .file = file, .rows.memory = &memory, .id_text = NOT_FOUND};
+    row_table table = {.memory = &memory,
+                       .file = file,
+                       .rows.memory = &memory,
+                       .id_text = NOT_FOUND,
+                       .summaries.owner = &memory};
     TRY(plan_columns(ctx, &table, layout, reader->separator));
     for (;;) {
         for (size_t first = 0, count; first < reader->count; first += count) {
@@ -313,5 +343,7 @@ loam_status read_scan_rows(loam_context *ctx, file_reading *file, record_reader 
         TRY(checkpoint(ctx, "Reading", (size_t)(done * PROGRESS_STEPS), PROGRESS_STEPS));
         TRY(records_next(ctx, reader));
     }
+    if (memory.failed) return OUT_OF_MEMORY(ctx);
+    note_summaries(ctx, file, "row", table.summaries.names, table.summaries.count);
     return table.seen ? LOAM_OK : FAIL(ctx, LOAM_ERROR_INPUT, "it has a header but no spectra");
 }

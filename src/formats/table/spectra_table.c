@@ -1,5 +1,16 @@
 #include "formats/table/spectra_table.h"
 
+#include "base/text.h"
+
+void note_summaries(loam_context *ctx, const file_reading *file, const char *what, const char *const *labels,
+                    size_t count)
+{
+    SCOPED_POOL(scratch);
+    if (count)
+        note(ctx, "%s: left out the %s%s %s, taken for a summary of the scans; rename any that is a scan",
+             file->path, what, plural(count), text_list(&scratch, labels, count, 8));
+}
+
 static const char *separator_name(char separator)
 {
     switch (separator) {
@@ -52,6 +63,7 @@ loam_status read_spectra_table(loam_context *ctx, file_reading *file, byte_strea
                        reader.decoder.name ? reader.decoder.name : "ASCII", separator_name(reader.separator));
     if (layout.kind == LAYOUT_ROWS) return read_scan_rows(ctx, file, &reader, &layout);
     if (layout.kind == LAYOUT_COLUMNS) return read_scan_columns(ctx, file, &reader, &layout);
+    if (layout.kind == LAYOUT_LONG) return read_scan_cells(ctx, file, &reader, &layout);
     if (file->facts && layout.header.count > 1) return describe_sheet(ctx, file, &reader, &layout.header);
 
     return FAIL(ctx, LOAM_ERROR_INPUT,

@@ -1,4 +1,4 @@
-/* The two ways that spectra run in a table. Each takes a reader that stands below the header. */
+/* The ways that spectra run in a table. Each takes a reader that stands below the header. */
 #ifndef LOAM_FORMATS_TABLE_SPECTRA_TABLE_H
 #define LOAM_FORMATS_TABLE_SPECTRA_TABLE_H
 
@@ -9,6 +9,12 @@ loam_status read_scan_rows(loam_context *ctx, file_reading *file, record_reader 
                            const table_layout *layout);
 loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_reader *reader,
                               const table_layout *layout);
+loam_status read_scan_cells(loam_context *ctx, file_reading *file, record_reader *reader,
+                            const table_layout *layout);
+
+/* Tells of the rows or columns, if any, that were left out as summaries. */
+void note_summaries(loam_context *ctx, const file_reading *file, const char *what, const char *const *labels,
+                    size_t count);
 
 /* The rest of a table, as text. */
 loam_status read_sheet_rows(loam_context *ctx, pool *owner, const char *path, record_reader *reader,
