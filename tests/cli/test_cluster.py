@@ -155,7 +155,9 @@ def test_ranks_must_have_the_same_command_and_model(soils, tmp_path):
         folder.mkdir()
         soils.train(f"--method local --k {size}")
         soils.model.rename(folder / "model.loam")
-    first, second = (["--wdir", folder, *rank_words(1, "predict", "model.loam", soils.new)] for folder in folders)
+    first, second = (
+        ["--wdir", folder, *rank_words(1, "predict", "model.loam", soils.new)] for folder in folders
+    )
     assert "not the one that the first rank read" in only_error(mpirun(*first, ":", *second, status=1))
     assert "commands or versions differ" in only_error(mpirun(*first, ":", *second, "--wide", status=2))
 
@@ -182,7 +184,9 @@ def has_begun_writing(pid, folder):
 def test_a_rank_that_dies_fails_the_job_and_leaves_the_older_output(soils, tmp_path, victim, moment):
     soils.train("--method local --k 100")
     ids, axis, values, _ = simulated_soils(100, seed=4)
-    header, *lines = write_spectra(soils.new, ids, axis, values.round(3)).read_text().splitlines(keepends=True)
+    header, *lines = (
+        write_spectra(soils.new, ids, axis, values.round(3)).read_text().splitlines(keepends=True)
+    )
     soils.new.write_text(header + "".join(f"{i}_{line}" for i in range(200) for line in lines))
     (out := tmp_path / "out").mkdir()
     (older := out / "p.csv").write_text("older")

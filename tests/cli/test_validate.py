@@ -271,3 +271,41 @@ def test_a_test_sample_with_a_rounded_value_is_not_trained_on(study):
 def test_a_note_that_lists_samples_is_shown_once(study):
     notes = loamspec("validate", *study.inputs, *PLS, "--folds", 12).stderr
     assert notes.count("to be read with caution") == 1
+
+
+def test_a_sample_of_the_held_out_is_predicted_from_whole_folds(study):
+    options = [*PLS, "--folds", 4, "--property", "y,gappy"]
+    _, whole = study.validate(*options)
+    figures, held = study.validate(*options, "--held-out", 30)
+    assert [row["n"] for row in figures] == ["30", "30"]
+    assert all(row in whole for row in held)
+    assert study.validate(*options, "--held-out", 30)[1] == held
+    other_seed = study.validate(*options, "--held-out", 30, "--seed", 2)[1]
+    assert {row["sample_id"] for row in other_seed} != {row["sample_id"] for row in held}
+    assert [row["n"] for row in study.validate(*options, "--held-out", 60)[0]] == ["60", "48"]
+    for wrong in (0, "some"):
+        assert "or 'all'" in loamspec("validate", *study.inputs, "--held-out", wrong, status=2).stderr
+
+
+def test_each_region_has_its_own_sample(study):
+    options = [*PLS, "--regions", "region", "--spikes", 2]
+    figures, held = study.validate(*options, "--held-out", 5)
+    assert {(row["region"], row["n"]) for row in figures} == {("east", "5"), ("west", "5"), ("(all)", "10")}
+    _, whole = study.validate(*options)
+    assert all(row in whole for row in held)
+
+
+def test_only_a_large_library_is_sampled_by_default(tmp_path):
+    ids, axis, values, amounts = simulated_soils(5010, axis=np.arange(4000.0, 599, -200))
+    sheet = [[name, amounts[i, 0], "" if i % 100 else i, "ab"[i % 2]] for i, name in enumerate(ids)]
+    lab = write_table(tmp_path / "lab.csv", ["sample_id", "common", "rare", "region"], sheet)
+    words = ["validate", write_spectra(tmp_path / "all.csv", ids, axis, values.round(4)), "--lab", lab, *PLS]
+    words += ["--signal", "absorbance", "--steps", "snv", "--property"]
+
+    def counts(*options):
+        done = loamspec(*words, *options)
+        return [int(row["n"]) for row in rows(done.stdout)], "of the 5010 held-out samples" in done.stderr
+
+    assert counts("common,rare", "--folds", 2) == ([5000, 51], True)
+    assert counts("common", "--folds", 2, "--held-out", "all") == ([5010], False)
+    assert counts("common", "--regions", "region", "--spikes", 0) == ([250, 250, 500], True)
