@@ -1,4 +1,4 @@
-"""How mpirun divides the CPU time of `predict` and `validate`, with ranks on this machine and simulated soils."""
+"""How ranks on this machine divide the CPU time of `predict` and `validate`, on simulated soils."""
 
 import sys
 from pathlib import Path
@@ -47,7 +47,7 @@ def run(folder: Path) -> None:
         timed([PROGRAM, "train", *training, "-o", model])
         jobs: dict[str, list[object]] = {
             "`predict` 10,000 samples": ["predict", model, new.spectra],
-            "`validate`, 8 folds": ["validate", *training, "--folds", 8],
+            "`validate --group site --folds 4`": ["validate", *training, "--group", "site", "--folds", 4],
             "`validate --test` of 1,000": [
                 "validate",
                 *training,

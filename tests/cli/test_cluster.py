@@ -13,8 +13,18 @@ from test_stream import BOTH, scattered_scans
 
 MPI_PROGRAM = BUILD / "mpi" / "loamspec"
 # Shared memory only, which also spares each start the search for a network.
-MPIRUN = "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader".split()
-MPIRUN += "--mca odls_base_sigkill_timeout 0".split()
+MPIRUN = [
+    "mpirun",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--mca",
+    "pml",
+    "ob1",
+    "--mca",
+    "btl",
+    "self,vader",
+]
+MPIRUN += ["--mca", "odls_base_sigkill_timeout", "0"]
 QUICK_BAYES = "--method bayes --prior normal:1 --draws 100 --no-refit --keep-unconverged"
 
 needs_mpi = pytest.mark.skipif(not MPI_PROGRAM.exists(), reason="needs the program of ./run build-mpi")
@@ -143,7 +153,13 @@ def test_bad_input_gets_one_message(soils, tmp_path):
 def test_a_fold_that_fails_on_another_rank_is_named(soils):
     sheet = [[name, i, "late" if i else "early"] for i, name in enumerate(soils.ids)]
     lab = write_table(soils.lab, ["sample_id", "value", "batch"], sheet)
-    words = ["validate", soils.library, "--lab", lab, *"--property value --method pls --folds batch".split()]
+    words = [
+        "validate",
+        soils.library,
+        "--lab",
+        lab,
+        *["--property", "value", "--method", "pls", "--folds", "batch"],
+    ]
     done = mpirun(*rank_words(3, *words), status=1)
     assert only_error(done).startswith(only_error(loamspec(*words, status=1)) + " (rank 2, on ")
 

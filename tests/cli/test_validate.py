@@ -279,6 +279,9 @@ def test_a_sample_of_the_held_out_is_predicted_from_whole_folds(study):
     figures, held = study.validate(*options, "--held-out", 30)
     assert [row["n"] for row in figures] == ["30", "30"]
     assert all(row in whole for row in held)
+    assert {row["fold"] for row in where(held, property="y")} == {"1", "2"}
+    grouped = study.validate(*options, "--held-out", 30, "--group", "site")[1]
+    assert {row["fold"] for row in where(grouped, property="y")} == set("1234")
     assert study.validate(*options, "--held-out", 30)[1] == held
     other_seed = study.validate(*options, "--held-out", 30, "--seed", 2)[1]
     assert {row["sample_id"] for row in other_seed} != {row["sample_id"] for row in held}

@@ -135,7 +135,7 @@ static loam_status split_regions(loam_context *ctx, pool *owner, regional_study 
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     TRY(crew_agree(ctx, XXH3_64bits(study->region_of, rows * sizeof(size_t)), "list of regions"));
     for (size_t r = 0; r < study->names.count; r++) TRY(split_region(ctx, owner, study, r));
-    sampling wanted = {study->scored_in, study->names.count, held_out, run->recipe.seed};
+    sampling wanted = {study->scored_in, study->names.count, held_out, run->recipe.seed, 0};
     return sample_held_out(ctx, owner, &run->library, wanted, &study->scored);
 }
 

@@ -18,6 +18,22 @@ static bool is_candidate(const sampling *wanted, const double *values, size_t ro
     return !isnan(values[row]) && (!wanted->of_row || wanted->of_row[row] != NOT_FOUND);
 }
 
+/* The rows in the order of drawing; NULL if memory runs out. */
+static const size_t *drawing_order(pool *owner, const sampling *wanted, size_t rows)
+{
+    size_t folds = wanted->random_folds, *starts = POOL_NEW(owner, size_t, folds + 2);
+    size_t *shuffled = POOL_NEW(owner, size_t, rows), *by_fold = POOL_NEW(owner, size_t, rows);
+    if (owner->failed) return NULL;
+    random_stream random = random_start(wanted->seed, sampling_stream);
+    random_order(&random, shuffled, rows);
+    if (!folds) return shuffled;
+    for (size_t row = 0; row < rows; row++) starts[min_size(wanted->of_row[row], folds) + 1]++;
+    for (size_t fold = 0; fold < folds; fold++) starts[fold + 1] += starts[fold];
+    for (const size_t *row = shuffled; row < shuffled + rows; row++)
+        by_fold[starts[min_size(wanted->of_row[*row], folds)]++] = *row;
+    return by_fold;
+}
+
 typedef struct {
     const char *property;
     size_t drawn, held_out;
@@ -45,12 +61,11 @@ loam_status sample_held_out(loam_context *ctx, pool *owner, const soil_library *
                             soil_library *out)
 {
     SCOPED_POOL(scratch);
-    size_t rows = library->spectra->count, *order = POOL_NEW(&scratch, size_t, rows);
+    size_t rows = library->spectra->count;
+    const size_t *order = drawing_order(&scratch, &wanted, rows);
     *out = *library;
     if (!order || !(out->values = POOL_NEW(owner, double *, library->property_count)))
         return OUT_OF_MEMORY(ctx);
-    random_stream random = random_start(wanted.seed, sampling_stream);
-    random_order(&random, order, rows);
     draw first = {0};
     size_t sampled = 0;
     for (size_t p = 0; p < library->property_count; p++) {

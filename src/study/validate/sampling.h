@@ -10,6 +10,9 @@ typedef struct {
     size_t regions; /* 0 to draw from all held-out rows together; else from each of that many. */
     size_t most;    /* Of each property; 0 for the default. */
     size_t seed;
+    /* The number of folds if each is itself a random sample, else 0. The draw then takes them one after
+     * another, and the folds that it does not reach need no model. */
+    size_t random_folds;
 } sampling;
 
 /* The library with a gap for every held-out value that is not drawn, and a note if there is one. Each

@@ -62,7 +62,9 @@ static loam_status validate_by_folds(loam_context *ctx, validation *run, const s
     fold_plan folds;
     soil_library scored;
     TRY(scheme_folds(ctx, &scratch, plan, &run->recipe, &run->library, source, &folds));
-    sampling wanted = {folds.of_row, 0, plan->held_out, run->recipe.seed};
+    /* A fold of whole groups may have few of them, and would stand badly for the rest. */
+    bool are_random = plan->kind == BY_DEALT_FOLDS && plan->folds != FOLD_PER_GROUP && !run->recipe.group;
+    sampling wanted = {folds.of_row, 0, plan->held_out, run->recipe.seed, are_random ? folds.count : 0};
     TRY(sample_held_out(ctx, &scratch, &run->library, wanted, &scored));
     TRY(trials_of_folds(ctx, run, &folds, &scored, reported_groups(run, plan)));
     return summarise(ctx, run->result);
@@ -92,7 +94,7 @@ static loam_status validate_on_test_set(loam_context *ctx, validation *run, cons
     TRY(trials_agree(ctx, test, "test set"));
     TRY(test_set_exclude(ctx, &run->library, test, training));
     soil_library scored, samples;
-    sampling wanted = {NULL, 0, plan->held_out ? plan->held_out : SIZE_MAX, run->recipe.seed};
+    sampling wanted = {.most = plan->held_out ? plan->held_out : SIZE_MAX, .seed = run->recipe.seed};
     TRY(sample_held_out(ctx, &scratch, test, wanted, &scored));
     TRY(library_measured(ctx, &scratch, &scored, &samples));
 
