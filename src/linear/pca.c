@@ -9,9 +9,10 @@
 #include "base/statistics.h"
 #include "kernels/dense.h"
 #include "linear/matrix.h"
+#include "linear/scatter.h"
 
 /* Scores are made from centred copies of this many rows at a time. */
-enum { SCORE_ROWS = 1536 };
+enum { SCORE_ROWS = 768 };
 
 static void subtract_mean(const double *values, size_t rows, size_t columns, const double *mean, double *out)
 {
@@ -19,7 +20,8 @@ static void subtract_mean(const double *values, size_t rows, size_t columns, con
         for (size_t j = 0; j < columns; j++) out[i * columns + j] = values[i * columns + j] - mean[j];
 }
 
-/* The `count` largest eigenvalues, falling, and a row per eigenvector. Spoils `matrix`. */
+/* The `count` largest eigenvalues, falling, and a row per eigenvector. Reads the upper half of `matrix`, and
+ * spoils it. */
 static loam_status largest_eigenpairs(loam_context *ctx, double *matrix, size_t size, size_t count,
                                       double *values, double *vectors)
 {
@@ -57,17 +59,21 @@ loam_status pca_fit(loam_context *ctx, pool *owner, const double *values, size_t
     size_t size = min_size(rows, columns), count = min_size(most, min_size(rows ? rows - 1 : 0, columns));
     double *mean = POOL_NEW(owner, double, columns), *sd = POOL_NEW(owner, double, count);
     double *loadings = POOL_MATRIX(owner, double, count, columns);
-    double *centred = POOL_MATRIX(&scratch, double, rows, columns);
-    double *gram = POOL_MATRIX(&scratch, double, size, size);
+    double *centred = rows < columns ? POOL_MATRIX(&scratch, double, rows, columns) : NULL;
+    double *gram = rows < columns ? POOL_MATRIX(&scratch, double, size, size) : NULL;
     double *vectors = rows < columns ? POOL_MATRIX(&scratch, double, count, size) : loadings;
     if (!mean || !sd || !loadings || scratch.failed) return OUT_OF_MEMORY(ctx);
     matrix_column_moments(values, rows, columns, mean, NULL);
     *out = (pca){.columns = columns, .mean = mean, .loadings = loadings, .sd = sd};
     if (rows < 2) return LOAM_OK;
 
-    subtract_mean(values, rows, columns, mean, centred);
     matrix_view x = matrix_of(centred, rows, columns);
-    TRY(matrix_gram(ctx, rows < columns ? x : transposed(x), gram));
+    if (rows < columns) {
+        subtract_mean(values, rows, columns, mean, centred);
+        TRY(matrix_gram(ctx, x, gram));
+    } else {
+        TRY(scatter_matrix(ctx, &scratch, values, rows, columns, mean, &gram));
+    }
     for (size_t i = 0; i < size; i++) out->total_variance += gram[i * size + i] / (double)(rows - 1);
     double level = sqrt(KERNELS(ctx, dense)->dot(mean, mean, columns));
     if (!count || is_rounding_noise(sqrt(out->total_variance), level)) return LOAM_OK;

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "kernels/dense.h"
 #include "local/landmarks.h"
+#include "study/compact_order.h"
 #include "study/select/space.h"
 
 enum { CELL_ROWS = 128, MOST_CELLS = 1024, LONGEST_ROUND = 256, DIRECTIONS = MOST_LANDMARKS - 1 };
@@ -29,6 +30,8 @@ typedef struct {
     double square;                /* Of its length. */
     double along[MOST_LANDMARKS]; /* In each direction, and then its height. */
 } sketch;
+
+enum { SKETCH_STEP = sizeof(sketch) / sizeof(double) };
 
 typedef struct {
     sketch *members;
@@ -76,38 +79,21 @@ static cell cell_of(sketch *members, size_t count)
     return made;
 }
 
-static int by_direction(const void *left, const void *right, void *direction)
-{
-    const sketch *a = left, *b = right;
-    size_t d = *(const size_t *)direction;
-    if (a->along[d] != b->along[d]) return a->along[d] < b->along[d] ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
-}
-
-/* Cuts a cell in two where it is widest. The second half goes `cell_count` places further on. */
-static loam_status halve_cell(loam_context *ctx, void *shared, size_t index, size_t worker)
-{
-    (void)ctx, (void)worker;
-    const pair_search *job = shared;
-    cell whole = job->cells[index];
-    size_t widest = 0, half = whole.count / 2;
-    for (size_t d = 1; d < DIRECTIONS; d++)
-        if (whole.high[d] - whole.low[d] > whole.high[widest] - whole.low[widest]) widest = d;
-    qsort_r(whole.members, whole.count, sizeof(sketch), by_direction, &widest);
-    job->cells[index] = cell_of(whole.members, half);
-    job->cells[index + job->cell_count] = cell_of(whole.members + half, whole.count - half);
-    return LOAM_OK;
-}
-
-static loam_status make_cells(loam_context *ctx, pool *owner, sketch *sketches, size_t count,
+static loam_status make_cells(loam_context *ctx, pool *owner, const sketch *sketches, size_t count,
                               pair_search *job)
 {
-    if (!(job->cells = POOL_NEW(owner, cell, MOST_CELLS))) return OUT_OF_MEMORY(ctx);
-    job->cells[0] = cell_of(sketches, count);
-    for (job->cell_count = 1; job->cell_count < MOST_CELLS && count > job->cell_count * CELL_ROWS;
-         job->cell_count *= 2)
-        TRY(parallel_for(ctx, NULL, job->cell_count, halve_cell, job));
-    for (cell *next = job->cells; next < job->cells + job->cell_count; next++) {
+    size_t cells = 1;
+    while (cells < MOST_CELLS && count > cells * CELL_ROWS) cells *= 2;
+    size_t *order = POOL_NEW(owner, size_t, count);
+    sketch *sorted = POOL_NEW(owner, sketch, count);
+    job->cells = POOL_NEW(owner, cell, job->cell_count = cells);
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
+    TRY(compact_order(ctx, (matrix_view){sketches->along, count, DIRECTIONS, SKETCH_STEP, 1}, cells, order));
+    for (size_t i = 0; i < count; i++) sorted[i] = sketches[order[i]];
+    for (size_t c = 0; c < cells; c++) {
+        size_t first = c * count / cells;
+        cell *next = &job->cells[c];
+        *next = cell_of(sorted + first, (c + 1) * count / cells - first);
         size_t stride = padded(next->count);
         if (!(next->across = POOL_MATRIX(owner, double, MOST_LANDMARKS, stride))) return OUT_OF_MEMORY(ctx);
         for (size_t i = 0; i < next->count; i++) {
@@ -153,9 +139,8 @@ static loam_status sift(loam_context *ctx, pool *owner, const pair_search *job, 
     sides[1] = (selection){.rows = POOL_NEW(owner, size_t, b->count)};
     if (owner->failed) return OUT_OF_MEMORY(ctx);
     KERNELS(ctx, dense)
-        ->multiply(&(product){a->count, stride, MOST_LANDMARKS, a->members->along,
-                              sizeof(sketch) / sizeof(double), 1, b->across, stride, products, stride,
-                              false});
+        ->multiply(&(product){a->count, stride, MOST_LANDMARKS, a->members->along, SKETCH_STEP, 1, b->across,
+                              stride, products, stride, false});
     for (const sketch *u = a->members; u < a->members + a->count; u++, products += stride) {
         double needed = job->to_beat - u->square, least_product = (needed - b->square) / 2;
         bool survives = false;
