@@ -11,6 +11,7 @@
 #include "base/table.h"
 #include "formats/output/write.h"
 #include "report/paths.h"
+#include "report/thinning.h"
 
 extern const unsigned char report_template[];
 extern const size_t report_template_size;
@@ -22,6 +23,9 @@ typedef struct {
     pool *memory;
     const path_list *paths;
     json_t *tables;
+    const page_part *parts;
+    size_t part_count;
+    loam_result *run;
 } page_data;
 
 static void release_json(void *value)
@@ -55,8 +59,9 @@ static json_t *json_of_cell(const page_data *data, const table_column *column, s
     return number == NOT_FOUND ? NULL : json_integer((json_int_t)number);
 }
 
-/* NULL if memory runs out. */
-static json_t *json_of_column(const page_data *data, const table_column *column, size_t rows)
+/* Of the rows that are shown, or of all if that is NULL. NULL if memory runs out. */
+static json_t *json_of_column(const page_data *data, const table_column *column, size_t rows,
+                              const bool *is_shown)
 {
     SCOPED_POOL(scratch);
     name_index seen = {.owner = &scratch};
@@ -64,7 +69,9 @@ static json_t *json_of_column(const page_data *data, const table_column *column,
     json_t *texts = column->numbers ? NULL : pool_adopt(&scratch, json_array(), release_json);
     if (scratch.failed) return NULL;
     for (size_t row = 0; row < rows; row++)
-        if (json_array_append_new(cells, json_of_cell(data, column, row, &seen, texts)) != 0) return NULL;
+        if ((!is_shown || is_shown[row]) &&
+            json_array_append_new(cells, json_of_cell(data, column, row, &seen, texts)) != 0)
+            return NULL;
     return json_pack("{s:o, s:O, s:O*}", "name", json_of_text(data, column->name), "cells", cells, "texts",
                      texts);
 }
@@ -82,10 +89,15 @@ static void add_tables(const page_data *data, const page_part *part)
         const loam_table *table = loam_result_table(part->result, t);
         if (is_left_out(part, table->name)) continue;
         const char *name = pool_printf(data->memory, "%s%s", part->prefix ? part->prefix : "", table->name);
+        if (strcmp(table->name, "predictions") == 0)
+            count_verdicts(table, result_table(data->run, "verdicts"));
+        const bool *is_shown = rows_on_page(data->memory, table, data->parts, data->part_count,
+                                            result_table(data->run, "thinned"));
         json_t *columns = json_array();
         for (size_t c = 0; c < table->column_count; c++)
             data->memory->failed |=
-                json_array_append_new(columns, json_of_column(data, &table->columns[c], table->rows)) != 0;
+                json_array_append_new(columns,
+                                      json_of_column(data, &table->columns[c], table->rows, is_shown)) != 0;
         data->memory->failed |= json_object_set_new(data->tables, name, columns) != 0;
     }
 }
@@ -151,11 +163,16 @@ loam_status write_page(invocation *call, const page_part *parts, size_t count)
     loam_result *run;
     TRY(describe_run(call, &run));
     KEEP(call, run);
-    page_data data = {&scratch, paths_of_call(&scratch, call),
-                      pool_adopt(&scratch, json_object(), release_json)};
+    page_data data = {&scratch,
+                      paths_of_call(&scratch, call),
+                      pool_adopt(&scratch, json_object(), release_json),
+                      parts,
+                      count,
+                      run};
     if (scratch.failed) return OUT_OF_MEMORY(call->ctx);
-    add_tables(&data, &(page_part){.result = run});
     for (size_t i = 0; i < count; i++) add_tables(&data, &parts[i]);
+    TRY(result_status(call->ctx, run));
+    add_tables(&data, &(page_part){.result = run});
     text_buffer *json = pool_object(&scratch, sizeof *json);
     size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(PAGE_DIGITS);
     if (scratch.failed || json_dump_callback(data.tables, append_for_script, json, flags) != 0 ||

@@ -10,7 +10,8 @@ typedef struct {
     const char *left_out[2];   /* Tables that the page has no use for. */
 } page_part;
 
-/* Writes the file of --report. To the parts it adds the tables "run", "arguments" and "notes". */
+/* Writes the file of --report. To the parts it adds the tables "run", "arguments" and "notes", and those of
+ * thinning.h. */
 loam_status write_page(invocation *call, const page_part *parts, size_t count);
 
 #define WRITE_PAGE(call, ...)                                                                                \

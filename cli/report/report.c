@@ -98,23 +98,14 @@ loam_status report_predictions(invocation *call, const loam_model *model, const 
                       {.result = drawn}, {.result = cores});
 }
 
-/* The columns of --colour-by, ending with NULL. */
-static loam_status colour_columns(invocation *call, const char ***out)
-{
-    size_t count;
-    const char **given = option_texts(&call->memory, call->options, "colour-by", &count);
-    if (!given || !(*out = POOL_NEW(&call->memory, const char *, count + 1))) return OUT_OF_MEMORY(call->ctx);
-    memcpy(*out, given, count * sizeof *given);
-    return LOAM_OK;
-}
-
 loam_status report_training(invocation *call, const loam_model *model, const loam_result *summary,
                             const loam_source *source, const loam_table *const *sheets, size_t sheet_count)
 {
     if (!report_path(call)) return LOAM_OK;
-    const char **columns;
+    size_t count;
+    const char **columns = option_texts(&call->memory, call->options, "colour-by", &count);
+    if (!columns) return OUT_OF_MEMORY(call->ctx);
     loam_result *drawn;
-    TRY(colour_columns(call, &columns));
     TRY(loam_chart_training(call->ctx, model, source, sheets, sheet_count, columns, &drawn));
     KEEP(call, drawn);
     return WRITE_PAGE(call, {summary, .prefix = "model/"}, {.result = drawn});
@@ -124,9 +115,10 @@ loam_status report_validation(invocation *call, const loam_result *result, const
                               const loam_table *const *sheets, size_t sheet_count)
 {
     if (!report_path(call)) return LOAM_OK;
-    const char **columns;
+    size_t count;
+    const char **columns = option_texts(&call->memory, call->options, "colour-by", &count);
+    if (!columns) return OUT_OF_MEMORY(call->ctx);
     loam_result *drawn;
-    TRY(colour_columns(call, &columns));
     TRY(loam_chart_validation(call->ctx, result, source, sheets, sheet_count, columns, &drawn));
     KEEP(call, drawn);
     return WRITE_PAGE(call, {result, .left_out = {"predictions"}}, {.result = drawn});

@@ -24,7 +24,7 @@ loam_options options_or_lost(loam_options options);
 /* The last value given ("" for a bare switch), or NULL. */
 const char *option_text(loam_options options, const char *name);
 
-/* Every value of an option that may repeat; NULL if memory runs out. */
+/* Every value of an option that may repeat, ending with NULL; NULL if memory runs out. */
 const char **option_texts(pool *owner, loam_options options, const char *name, size_t *count);
 
 /* A bare name, "true" or "false". */

@@ -4,11 +4,12 @@ import base64
 import subprocess
 from xml.etree import ElementTree
 
+import numpy as np
 import peat
 import pytest
 from browser import Browser
-from reports import FLAT, FOREIGN, KINDS, MARKUP
-from support import BUILD, column, rows, simulated_soils, write_spectra, write_table
+from reports import FLAT, FOREIGN, KINDS, MARKUP, tables
+from support import BUILD, column, loamspec, rows, simulated_soils, write_spectra, write_table
 
 pytestmark = pytest.mark.skipif(BUILD.name == "sanitize", reason="test_report.py writes the same pages")
 
@@ -172,3 +173,21 @@ def test_spikes_kept_columns_and_wide_output(browser, reports, tmp_path):
     browser.open(reports.write("spiked", "predict", reports.model, new, *options))
     assert browser.cells("Values")[0][:4] == [MARKUP, "<i>bag 0", "12.5measured", "30.0measured"]
     assert browser.cells("Faulty scans")[0][0] == FLAT
+
+
+def test_a_large_batch_is_counted_whole_and_shown_in_part(browser, tmp_path):
+    axis, names = np.arange(4000.0, 599, -100), [f"p{i}" for i in range(20)]
+    ids, _, values, amounts = simulated_soils(6000, axis=axis)
+    contents = 10 + amounts[:, :1] * np.arange(1, 21)
+    lab = write_table(tmp_path / "lab.csv", ["id", *names], zip(ids, *contents.T, strict=True))
+    options = "--lab", lab, "--property", ",".join(names), "--method", "pls", "--components", "4:4"
+    library = write_spectra(tmp_path / "library.csv", ids[:300], axis, values[:300])
+    loamspec("train", library, *options, "--steps", "none", "-o", tmp_path / "model.loam")
+    values[1000::100, 20] += 0.5
+    batch, page = write_spectra(tmp_path / "batch.csv", ids, axis, values), tmp_path / "page.html"
+    predicted = rows(loamspec("predict", tmp_path / "model.loam", batch, "--report", page).stdout)
+    flagged = {row["sample_id"] for row in predicted if row["verdict"] != "ok"}
+    shown = {row["sample_id"] for row in tables(page)["predictions"]}
+    assert set(ids[1000::100]) <= flagged <= shown and 4900 < len(shown) < 5100
+    assert browser.open(page).texts("h1") == [f"{6000 - len(flagged):,} of 6,000 samples are ready to use"]
+    assert f"Below are {len(shown):,} of these" in browser.texts(".warning")[0]

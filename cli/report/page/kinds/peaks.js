@@ -40,7 +40,6 @@ function peakChart({ title, from, to, wide, labelled }, curve, allPeaks) {
     x: { ...bandAxis(), domain: [from, to] },
     y: {
       ...signalAxis(Boolean(optionOf("steps") ?? optionOf("preset"))),
-
       includes: [1.08 * Math.max(...values) - 0.08 * Math.min(...values)],
     },
     kinds: wide

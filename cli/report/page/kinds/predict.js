@@ -10,6 +10,7 @@ import {
   intervalLevel,
   rowsOf,
   rowsWhere,
+  thinningOf,
 } from "../parts/data.js";
 import { sizeChart } from "../parts/errors.js";
 import {
@@ -22,6 +23,7 @@ import {
   labelOf,
   section,
   tiles,
+  warning,
 } from "../parts/layout.js";
 import { modelRemark, modelSection, modelTable } from "../parts/model.js";
 import { bandAxis, componentAxis, curveRows, mapPoint, signalAxis } from "../parts/plots.js";
@@ -71,9 +73,12 @@ function judge(predictions) {
   };
 }
 
-function predictConclusion(samples, properties) {
-  const count = (name) => rowsWhere(samples, "verdict", name).length;
-  const [total, sound] = [samples.length, count("ok")];
+const countOf = (verdict) => rowsOf("verdicts")[0][verdict.name];
+const batchSize = () => VERDICTS.reduce((sum, verdict) => sum + countOf(verdict), 0);
+
+function predictConclusion(properties) {
+  const [total, sound] = [batchSize(), countOf(VERDICTS[0])];
+  const thinning = thinningOf("predictions");
 
   let headline = `${whole(sound)} of ${counted(total, "sample")} ${sound === 1 ? "is" : "are"} ready to use`;
   if (sound === total)
@@ -91,8 +96,12 @@ function predictConclusion(samples, properties) {
       lead,
       spikes > 0 && ` The laboratory's values of ${counted(spikes, "sample")} helped.`,
     ),
-    tiles(VERDICTS, (verdict) => count(verdict.name)),
+    tiles(VERDICTS, countOf),
     properties.length > 1 && aside("Each property has its own verdict, and a sample counts under its worst."),
+    thinning &&
+      warning(
+        `Below are ${whole(thinning.shown)} of these samples: the flagged by preference, and others from throughout the batch. The table that predict wrote has them all.`,
+      ),
     modelRemark(),
   ];
 }
@@ -168,12 +177,15 @@ function verdictKinds(rows) {
   return VERDICTS.filter((kind) => seen.has(kind.name));
 }
 
-function libraryMap(samples) {
+function libraryMap(byId) {
   const sets = groupBy(rowsOf("map"), "set");
-  const points = sets.get("new").map((row, i) => {
-    const { verdict, reason } = samples[i];
-    return mapPoint(row, verdict, distinct([row.sample_id, verdict, reason]).join("\n"));
-  });
+  const points = sets
+    .get("new")
+    .filter((row) => byId.has(row.sample_id))
+    .map((row) => {
+      const { verdict, reason } = byId.get(row.sample_id);
+      return mapPoint(row, verdict, distinct([row.sample_id, verdict, reason]).join("\n"));
+    });
   return chart({
     title: "On the library's principal components",
     caption: "Verdicts use the whole spectrum, not just these two.",
@@ -208,7 +220,7 @@ function domainChart(byId) {
   const drawn = distinct(curves.map((row) => row.line)).length;
   return chart({
     title: "On the library's range of spectra",
-    caption: `Grey spans the library${drawn < byId.size ? `; ${drawn} new spectra are drawn` : ""}.`,
+    caption: `Grey spans the library${drawn < batchSize() ? `; ${drawn} new spectra are drawn` : ""}.`,
     x: named ? { title: "Predictor", type: "band" } : bandAxis(),
     y: signalAxis(true),
     kinds: [LIBRARY_KIND, ...verdictKinds(curves)],
@@ -242,7 +254,7 @@ function likenessChart(title, table, treated, id, neighbours) {
 
 function flaggedSection(byId) {
   const similar = groupBy(rowsOf("likeness"), "sample_id");
-  const flagged = [...byId.values()].filter((sample) => sample.verdict !== "ok").length;
+  const flagged = batchSize() - countOf(VERDICTS[0]);
   const draw = (id) => {
     const neighbours = similar.get(id).map((row) => row.neighbour_id);
     return [
@@ -325,8 +337,7 @@ function checkedInWords() {
 export function predictPage() {
   const bySample = [...groupBy(rowsOf("predictions"), "sample_id").values()];
   const properties = bySample[0];
-  const samples = bySample.map(judge);
-  const byId = indexBy(samples, "sample_id");
+  const byId = indexBy(bySample.map(judge), "sample_id");
   const intervals = `Beside each value is its ${percent(intervalLevel())} interval, meant to hold the laboratory's value that often.${checkedInWords()}`;
   const sizes = properties.map((row) =>
     sizeChart(
@@ -336,8 +347,8 @@ export function predictPage() {
     ),
   );
   return [
-    predictConclusion(samples, properties),
-    section("The new samples against the library", null, chartGrid(libraryMap(samples), domainChart(byId))),
+    predictConclusion(properties),
+    section("The new samples against the library", null, chartGrid(libraryMap(byId), domainChart(byId))),
     section("Values", intervals, valueTables(bySample, properties)),
     faultSection("A faulty scan was left out of its sample's mean wherever a sound one remained."),
     profileSection(),

@@ -1,7 +1,7 @@
 // The page of `validate`: by folds or a test set, or by the three regional strategies.
 import { chart } from "../parts/chart.js";
 import { MOST_SERIES, seriesKinds } from "../parts/colours.js";
-import { distinct, groupBy, optionOf, rowsOf, rowsWhere } from "../parts/data.js";
+import { distinct, groupBy, optionOf, rowsOf, rowsWhere, thinningOf } from "../parts/data.js";
 import {
   byTrait,
   errorConclusion,
@@ -11,6 +11,7 @@ import {
   measuredChart,
   residualChart,
   sizeChart,
+  thinningInWords,
   withUnits,
 } from "../parts/errors.js";
 import { chartGrid, chooser, conclusion, section } from "../parts/layout.js";
@@ -28,7 +29,8 @@ function strategyName({ strategy, spikes }) {
 }
 
 function schemeInWords() {
-  const samples = counted(distinct(rowsOf("held-out").map((row) => row.sample_id)).length, "sample");
+  const count = thinningOf("held-out")?.total ?? groupBy(rowsOf("held-out"), "sample_id").size;
+  const samples = counted(count, "sample");
   const test = optionOf("test") ?? optionOf("test-where");
   if (test) return `Tested on ${samples} (${test}) that the model had not seen.`;
   return `Cross-validated on ${samples}, each predicted by a model that had not seen ${optionOf("group") ? `its ${optionOf("group")}` : "it"}.`;
@@ -49,7 +51,12 @@ function regionalConclusion(strategies) {
   const headline = after.spikes
     ? `With ${strategyName(after)} a region, the error of ${propertyName(after)} ${after.rmse < before.rmse ? "falls" : "goes"} from ${change}`
     : `In a new region, the error (RMSE) of ${propertyName(after)} is ${amount(after.rmse, after.unit)}`;
-  return conclusion(headline, "Each region was held out in turn. ", properties.map(course));
+  return conclusion(
+    headline,
+    "Each region was held out in turn. ",
+    properties.map(course),
+    thinningInWords(),
+  );
 }
 
 function spikeChart(figures, key, title, axis) {

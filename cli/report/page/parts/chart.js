@@ -1,10 +1,13 @@
 // A chart as a figure, with its tooltip and its export. specification.js says how one is described.
 import { aside, button, element } from "./layout.js";
-import { specificationOf } from "./specification.js";
+import { extentOf, specificationOf } from "./specification.js";
 import { vegaView } from "./vega.js";
 
 // Beyond this many marks a canvas is much quicker than SVG.
 const MOST_SVG_MARKS = 2000;
+// Beyond this many points, a layer keeps one of each kind in a square about as wide as a point.
+const MOST_POINTS = 10000;
+const SQUARES = { x: 160, y: 100 };
 const tooltip = Object.assign(element("div.tooltip"), { hidden: true });
 let drawing = Promise.resolve();
 
@@ -33,6 +36,22 @@ function plotHeight({ y, layers, height }) {
   return Math.max(60, names * (names > 20 ? 17 : 26));
 }
 
+/** Unlike a random part of the points, these keep the outliers. */
+function visiblePoints(rows) {
+  const [column, line] = ["x", "y"].map((axis) => {
+    if (typeof rows[0][axis] === "string") return (row) => row[axis];
+    const [least, greatest] = extentOf(rows.map((row) => row[axis]));
+    return (row) => Math.round((SQUARES[axis] * (row[axis] - least)) / (greatest - least));
+  });
+  const kind = (row) => (typeof row.kind === "string" ? row.kind : "");
+  return [...new Map(rows.map((row) => [`${column(row)} ${line(row)} ${kind(row)}`, row])).values()];
+}
+
+const withoutHidden = (layer) =>
+  layer.mark === "point" && layer.rows.length > MOST_POINTS
+    ? { ...layer, rows: visiblePoints(layer.rows) }
+    : layer;
+
 async function draw(description, plot, save) {
   const marks = description.layers.reduce(
     (sum, { mark, rows }) => sum + (mark === "line" ? 1 : rows.length),
@@ -50,7 +69,7 @@ async function draw(description, plot, save) {
 
 /** Nothing, if there are no rows. Charts are drawn one by one, and the page responds in between. */
 export function chart({ layers, ...rest }) {
-  const description = { ...rest, layers: layers.filter((layer) => layer?.rows?.length) };
+  const description = { ...rest, layers: layers.filter((layer) => layer?.rows?.length).map(withoutHidden) };
   if (!description.layers.length) return null;
   const plot = element("div.plot");
   const save = Object.assign(button("button.save", "Save as SVG"), { disabled: true });

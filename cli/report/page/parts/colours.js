@@ -3,8 +3,8 @@ export const BLUE = "#0072b2";
 export const ORANGE = "#e69f00";
 export const GREEN = "#009e73";
 export const RED = "#d55e00";
-export const PURPLE = "#cc79a7";
-export const SKY = "#56b4e9";
+const PURPLE = "#cc79a7";
+const SKY = "#56b4e9";
 export const INK = "#1f2328";
 export const GREY = "#b4bbc3";
 

@@ -1,7 +1,17 @@
 // Errors on held-out samples, for the pages of `train`, `validate` and `compare`.
 import { chart } from "./chart.js";
 import { BLUE, GREY, INK, MOST_SERIES, seriesKinds } from "./colours.js";
-import { columnsOf, distinct, groupBy, indexBy, intervalLevel, optionOf, rowsOf, rowsWhere } from "./data.js";
+import {
+  columnsOf,
+  distinct,
+  groupBy,
+  indexBy,
+  intervalLevel,
+  optionOf,
+  rowsOf,
+  rowsWhere,
+  thinningOf,
+} from "./data.js";
 import { aside, chartGrid, chooser, conclusion, section } from "./layout.js";
 import { agreement, colouredPoints, dottedLines, guide } from "./plots.js";
 import { table } from "./table.js";
@@ -16,6 +26,7 @@ import {
   propertyLabel,
   propertyName,
   twoDecimals,
+  whole,
   wholePercent,
   withUnit,
 } from "./words.js";
@@ -42,13 +53,22 @@ export const FIGURES_EXPLAINED =
   "error. Bias is the mean of predicted minus measured, and RPIQ the spread of the measured values over the RMSE. " +
   "Coverage is the share of measured values inside their intervals.";
 
+let labels;
+
 /** The rows of a table of figures, each with its property's unit and label. */
 export function withUnits(rows) {
-  const units = indexBy([...rowsOf("held-out"), ...rowsOf("model/properties")], "property");
-  const named = new Map(
-    [...units].map(([property, row]) => [property, { unit: row.unit, label: propertyLabel(row) }]),
+  labels ??= new Map(
+    [...indexBy([...rowsOf("held-out"), ...rowsOf("model/properties")], "property")].map(
+      ([property, row]) => [property, { unit: row.unit, label: propertyLabel(row) }],
+    ),
   );
-  return rows.map((row) => ({ ...row, ...named.get(row.property) }));
+  return rows.map((row) => ({ ...row, ...labels.get(row.property) }));
+}
+
+/** For a lead, if the charts lack some of the held-out samples. */
+export function thinningInWords() {
+  const thinning = thinningOf("held-out");
+  return thinning && ` Every sample counts in the figures, and ${whole(thinning.shown)} are drawn.`;
 }
 
 /** The headline names the first few properties' errors. */
@@ -61,6 +81,7 @@ export function errorConclusion(figures, lead, sizedOnThese = false) {
     `The error (RMSE) is ${listed(errors, 3)}`,
     lead,
     shares.length > 0 && !sizedOnThese && held,
+    thinningInWords(),
   );
 }
 
@@ -87,7 +108,7 @@ export function measuredChart(rows, title = "Predicted against measured") {
 }
 
 /** What residuals can be coloured by, the user's own columns first. */
-export function traitNames() {
+function traitNames() {
   const names = columnsOf("traits").slice(1);
   const own = rowsWhere(rowsOf("arguments"), "option", "colour-by").map((row) => row.value);
   return distinct([...own, ...names]);
@@ -218,7 +239,7 @@ export function errorSections(figures, { peaksMatter, sizedOnThese = false }) {
     tip: `${row.label}\n${wholePercent(row.coverage)}`,
   }));
   const ofProperty = ({ property, label, unit, rmse }) => {
-    const rows = properties.get(property);
+    const rows = properties.get(property) ?? [];
     const groups = rowsWhere(rowsOf("by-group"), "property", property)
       .map((row) => ({ ...row, overall: rmse }))
       .sort((a, b) => b.rmse - a.rmse);
@@ -226,9 +247,9 @@ export function errorSections(figures, { peaksMatter, sizedOnThese = false }) {
     return section(
       capital(label),
       null,
-      byTrait((trait) => chartGrid(measuredChart(rows), residualChart(rows, trait)), peaksMatter),
-      groupCharts(rows, groups),
-
+      rows.length > 0 &&
+        byTrait((trait) => chartGrid(measuredChart(rows), residualChart(rows, trait)), peaksMatter),
+      rows.length > 0 && groupCharts(rows, groups),
       table(groups, [{ title: "Group", key: "group" }, ...FIGURE_COLUMNS], { pageRows: 10 }),
       chartGrid(sizeChart(sizes, unit)),
     );

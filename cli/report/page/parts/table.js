@@ -2,6 +2,7 @@
 import { button, element } from "./layout.js";
 import { formatFor, whole } from "./words.js";
 
+const MOST_PRINTED = 10000;
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 // A column is {title, key} and may have `show(value, row)` for its cells, `rank(row)` to sort by, and `style`.
@@ -102,7 +103,7 @@ export function table(rows, columns, { printedWhole = false, detail, pageRows = 
     detail,
     pageRows,
   );
-  addEventListener("beforeprint", () => view.show(0, printedWhole ? rows.length : 2 * pageRows));
+  addEventListener("beforeprint", () => view.show(0, printedWhole ? MOST_PRINTED : 2 * pageRows));
   addEventListener("afterprint", () => view.show(0));
   const pager = element("span.pager", view.back, view.place, view.forward);
   return element(
