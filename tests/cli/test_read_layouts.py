@@ -105,6 +105,23 @@ def test_long_tables(tmp_path, ids):
         assert_soils(read(write_table(tmp_path / "long.csv", header, table)), ids)
 
 
+def test_a_long_table_may_have_units_and_a_total(tmp_path):
+    table = [("", "cm-1", "AU"), *long_cells(), ("Total", "", 700)]
+    assert_soils(read(write_table(tmp_path / "long.csv", ["id", "wavenumber", "value"], table)))
+
+
+def test_positions_may_all_have_thousands_marks(tmp_path):
+    ids, axis, values, _ = simulated_soils(3, axis=np.arange(1100, 2500, 20))
+    labels = [f"{x:,}" for x in axis]
+    cells = [(i, x, y) for i, scan in zip(ids, values, strict=True) for x, y in zip(labels, scan, strict=True)]
+    for path in (
+        write_spectra(tmp_path / "rows.csv", ids, labels, values),
+        write_table(tmp_path / "columns.csv", ["nm", *ids], zip(labels, *values, strict=True)),
+        write_table(tmp_path / "long.csv", ["id", "nm", "value"], cells),
+    ):
+        assert np.array_equal(read(path).axis, axis)
+
+
 def test_a_long_table_states_its_signal_and_may_have_several_axes(tmp_path):
     cells = [(i, x, 10**-y) for i, x, y in long_cells() if i != IDS[2] or x < 3900]
     path = write_table(tmp_path / "long.csv", ["id", "wavenumber", "reflectance"], cells)

@@ -45,14 +45,6 @@ typedef enum {
     CELL_KINDS
 } cell_kind;
 
-static bool is_one_of(const char *cell, const char *const *marks)
-{
-    while (*marks && strcasecmp(cell, *marks) != 0) marks++;
-    return *marks;
-}
-
-#define IS_ONE_OF(cell, ...) is_one_of(cell, (const char *const[]){__VA_ARGS__, NULL})
-
 /* A number, which may have a typographer's minus before it or a percent sign after. */
 static bool read_measure(const char *cell, double *value)
 {
@@ -62,7 +54,6 @@ static bool read_measure(const char *cell, double *value)
     size_t length = strlen(cell);
     if (length + 2 > sizeof plain) return false;
     memcpy(plain + 1, cell, length - (length > 0 && cell[length - 1] == '%'));
-
     return decimal_read_cell(plain + !has_minus, value) && fabs(*value) < 1e100;
 }
 
@@ -75,14 +66,13 @@ static cell_kind read_cell(const char *cell, double *value)
 {
     if (!cell || is_missing_cell(cell)) return CELL_MISSING;
     if (read_measure(cell, value)) return is_missing_code(*value) ? CELL_CODE : CELL_NUMBER;
-    if (IS_ONE_OF(cell, "ND", "n.d.", "n.d", "N/D")) return CELL_ND;
+    if (is_listed(cell, "|ND|n.d|N/D|")) return CELL_ND;
     bool is_sign = strncmp(cell, "\xE2\x89\xA4", 3) == 0, below = *cell == '<' || is_sign,
          above = *cell == '>';
     const char *rest = cell + (is_sign ? 3 : below || above);
     rest += below || above ? strspn(rest, "= ") : 0;
     if ((below || above) && read_measure(rest, value)) return below ? CELL_BELOW : CELL_ABOVE;
-    if (!above &&
-        IS_ONE_OF(rest, "LOD", "LOQ", "DL", "MDL", "LD", "LQ", "BDL", "b.d.l.", "BLD", "BLQ", "not detected"))
+    if (!above && is_listed(rest, "|LOD|LOQ|DL|MDL|LD|LQ|BDL|b.d.l|BLD|BLQ|not detected|"))
         return CELL_BELOW_UNKNOWN;
     return CELL_TEXT;
 }

@@ -67,9 +67,8 @@ static loam_status refuse_strangers(loam_context *ctx, const joining *join)
         if (first->ids[row]) ids[count++] = first->ids[row];
     return FAIL(
         ctx, LOAM_ERROR_INPUT,
-        "the spectra and %s have no id in common: the spectra have %s, and its column '%s' has %s. Ids are "
-        "text, "
-        "so 007 is not 7; --lab-id-column, --id-column and --id-pattern choose them",
+        "the spectra and %s have no id in common: the spectra have %s, and its column '%s' has %s. "
+        "Ids are text, so 007 is not 7; --lab-id-column, --id-column and --id-pattern choose them",
         first->sheet->name,
         text_list(join->scratch, join->ids.names, min_size(join->count, COUNT_OF(ids)), COUNT_OF(ids)),
         first->sheet->columns[first->id_column].name, text_list(join->scratch, ids, count, count));

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/name_index.h"
+#include "base/statistics.h"
 #include "formats/table/strays.h"
 #include "formats/text/decimal.h"
 #include "spectra/source.h"
@@ -47,7 +48,9 @@ static bool split_label(const char *label, double *position, size_t *start, size
 bool label_position(const char *label, double *position)
 {
     size_t start, end;
-    return split_label(label, position, &start, &end);
+    if (!split_label(label, position, &start, &end)) return false;
+    if (*position < LEAST_POSITION && may_have_thousands_mark(label)) *position = round(1000 * *position);
+    return true;
 }
 
 bool is_listed(const char *label, const char *words)
@@ -55,7 +58,7 @@ bool is_listed(const char *label, const char *words)
     char word[24] = "|";
     size_t length = strlen(label);
     if (length && strchr(":.", label[length - 1])) length--;
-    if (length == 0 || length + 3 > sizeof word) return false;
+    if (length == 0 || length + 3 > sizeof word || strchr(label, '|')) return false;
     memcpy(word + 1, label, length);
     word[length + 1] = '|';
     return strcasestr(words, word);
@@ -172,17 +175,20 @@ static bool make_family(pool *owner, const cell_list *header, const char *name, 
     return is_bare || count >= LEAST_NUMBERED_BANDS || axis_low(&out->grid) >= LEAST_POSITION;
 }
 
-/* Among labels such as 998, the label 1,002 is no decimal. */
+/* Among labels such as 998, or in a long run of its like, the label 1,002 is no decimal. */
 static void restore_thousands(const cell_list *header, labelled_column *members, size_t count)
 {
-    size_t marked = 0;
+    size_t marked = 0, rising = 0, falling = 0;
     for (size_t b = 0; b < count; b++) {
         bool is_marked =
             members[b].position < 100 && may_have_thousands_mark(header->cells[members[b].column]);
         if (!is_marked && (members[b].position < LEAST_POSITION || members[b].position >= 1000)) return;
         marked += is_marked;
+        rising += b > 0 && members[b].position > members[b - 1].position;
+        falling += b > 0 && members[b].position < members[b - 1].position;
     }
-    for (size_t b = 0; marked < count && b < count; b++)
+    bool is_run = count >= LEAST_NUMBERED_BANDS && 10 * max_size(rising, falling) >= 9 * count;
+    for (size_t b = 0; (marked < count || is_run) && b < count; b++)
         if (members[b].position < 100) members[b].position = round(1000 * members[b].position);
 }
 

@@ -14,7 +14,7 @@ bool names_positions(const char *heading);
 /* Whether a label, less a closing colon or point, is one of `words`, which are written "|a|b|". */
 bool is_listed(const char *label, const char *words);
 
-/* The position in a band's label, such as "X4000" or "spc.400". */
+/* The position in a band's label, such as "X4000", "spc.400" or "1,002". */
 bool label_position(const char *label, double *position);
 
 /* Columns whose labels differ only in their number. */

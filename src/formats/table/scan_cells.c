@@ -8,6 +8,7 @@
 #include "formats/input_limits.h"
 #include "formats/table/rows.h"
 #include "formats/table/spectra_table.h"
+#include "formats/table/strays.h"
 
 enum { VALUES_PER_BATCH = 1 << 18, TEXT_ID = 0, TEXT_POSITION, TEXT_COUNT };
 
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     file_reading *file;
     row_plan plan;
-    name_index ids;
+    name_index ids, summaries;
     long_cell *cells;
     size_t count;
 } long_table;
@@ -30,8 +31,15 @@ static loam_status take_row(loam_context *ctx, void *state, const parsed_rows *r
     long_table *table = state;
     const char *const *texts = rows->texts + row * TEXT_COUNT;
     double position;
+    const char *label = *texts[TEXT_ID] ? texts[TEXT_ID] : texts[TEXT_POSITION];
+    if (table->ids.count >= LEAST_SUMMARISED && is_summary_label("", label, ""))
+        return name_index_add(&table->summaries, label) == NOT_FOUND ? OUT_OF_MEMORY(ctx) : LOAM_OK;
     if (rows->problems[row]) return FAIL(ctx, LOAM_ERROR_INPUT, "%s", rows->problems[row]);
-    if (!label_position(texts[TEXT_POSITION], &position))
+    bool has_position = label_position(texts[TEXT_POSITION], &position);
+    /* A row of units, in which "cm-1" has a number. */
+    if (table->count == 0 && rows->gaps[row] && (!has_position || names_positions(texts[TEXT_POSITION])))
+        return LOAM_OK;
+    if (!has_position)
         return FAIL(ctx, LOAM_ERROR_INPUT, "row %zu: '%.60s' is not a band position", record->row,
                     texts[TEXT_POSITION]);
     if (position < table->file->settings->low || position > table->file->settings->high) return LOAM_OK;
@@ -135,7 +143,8 @@ loam_status read_scan_cells(loam_context *ctx, file_reading *file, record_reader
     long_table table = {
         .file = file,
         .plan = {layout->header, reader->separator, 1, TEXT_COUNT, &layout->value_column, texts},
-        .ids.owner = &memory};
+        .ids.owner = &memory,
+        .summaries.owner = &memory};
     TRY(plan_rows(ctx, &memory, &table.plan));
     TRY(visit_rows(ctx, &table.plan, reader, take_row, &table));
     if (table.count == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
@@ -143,6 +152,7 @@ loam_status read_scan_cells(loam_context *ctx, file_reading *file, record_reader
     while (second + 1 < table.count && table.cells[second].position == table.cells[0].position) second++;
     bool falls = table.cells[second].position < table.cells[0].position;
     qsort_r(table.cells, table.count, sizeof *table.cells, in_order, &falls);
+    note_summaries(ctx, file, "row", table.summaries.names, table.summaries.count);
     table_put_fact(file->facts, "layout", "long: a row for each band of each scan");
     table_put_fact(file->facts, "ids", "column '%s'", headings[layout->id_column]);
     if (layout->header.count > 3 && !file->facts)

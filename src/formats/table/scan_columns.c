@@ -7,6 +7,7 @@
 #include "formats/table/rows.h"
 #include "formats/table/spectra_table.h"
 #include "formats/table/strays.h"
+#include "formats/text/decimal.h"
 
 enum { VALUES_PER_BATCH = 1 << 18, MOST_FOOTER_BANDS = 15 };
 
@@ -16,6 +17,7 @@ typedef struct {
     row_plan plan;
     double *axis, *values; /* `values` is [band][scan]. */
     size_t bands, room;
+    size_t marked;           /* Positions written as 1,100 or 1.100. If all are, they are no decimals. */
     const char **first_gaps; /* Per scan: the message for its first cell that is no number. */
     size_t *gap_counts;
     bool *holds_positions, *is_summary;
@@ -98,6 +100,7 @@ static loam_status take_row(loam_context *ctx, void *state, const parsed_rows *r
     TRY(make_room(ctx, table));
     size_t scans = table->plan.number_count, band = table->bands++, recent = min_size(band, 2);
     table->axis[band] = position;
+    table->marked += position < 100 && may_have_thousands_mark(label);
     if (axis_first_disorder(table->axis + band - recent, recent + 1) <= recent)
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "row %zu: the position %g follows %g, but positions must rise or fall throughout",
@@ -195,6 +198,8 @@ loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_read
     TRY(visit_rows(ctx, &table.plan, reader, take_row, &table));
     if (table.bands == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
     TRY(find_repeated_positions(ctx, &table));
+    for (size_t b = 0; table.marked == table.bands && b < table.bands; b++)
+        table.axis[b] = round(1000 * table.axis[b]);
     TRY(find_summaries(ctx, &table));
 
     size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);

@@ -53,7 +53,6 @@ loam_status read_spectra_table(loam_context *ctx, file_reading *file, byte_strea
     SCOPED_POOL(scratch);
     record_reader reader;
     table_layout layout;
-
     TRY(table_open(ctx, &scratch, stream, file->settings, &reader));
     TRY(find_layout(ctx, &scratch, &reader, file->settings->id_column, &layout));
     if (reader.is_workbook)
