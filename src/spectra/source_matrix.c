@@ -40,6 +40,9 @@ static void copy_rows(const loam_matrix *from, size_t first, const loam_spectra 
             const double *in = from->values + (ptrdiff_t)(first + row) * from->scan_step +
                                (ptrdiff_t)start * from->band_step;
             double *out = spectrum_at(to, row) + start;
+            /* Columns lie too far apart for the processor to foresee the next few. */
+            if (start + 2 * TILE_BANDS <= from->bands)
+                __builtin_prefetch(in + (ptrdiff_t)(TILE_BANDS + row % TILE_BANDS) * from->band_step);
             for (size_t b = 0; b < width; b++) out[b] = in[(ptrdiff_t)b * from->band_step];
         }
     }
