@@ -36,8 +36,9 @@ run_job <- function(job, inputs, options = list()) {
   if (length(options) && (is.null(names(options)) || !all(nzchar(names(options))))) {
     fail("every option needs a name, as in property = \"carbon_pct\"")
   }
-  if (!is.null(names(options[["where"]]))) {
-    options[["where"]] <- paste0(names(options[["where"]]), "=", options[["where"]])
+  for (name in intersect(c("where", "test_where", "rename"), names(options))) {
+    pairs <- options[[name]]
+    if (!is.null(names(pairs))) options[[name]] <- paste0(names(pairs), "=", vapply(pairs, as_ids, ""))
   }
   quiet <- isTRUE(options[["quiet"]])
   options <- options[names(options) != "quiet" & !vapply(options, is.null, NA)]

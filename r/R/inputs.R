@@ -37,6 +37,10 @@ matrix_parts <- function(values) {
     fail("spectra must be a numeric matrix, a data frame, or paths")
   }
   layout <- band_layout(as.character(dimnames(values)[[2]]))
+  # In a table a lone band far from the others is taken for a year or a depth, but these are all bands.
+  if (inherits(values, "loam_spectra") && anyNA(layout$positions)) {
+    layout$positions <- suppressWarnings(as.numeric(colnames(values)))
+  }
   if (length(layout$positions) == 0 || anyNA(layout$positions)) {
     fail("every column of the spectra must be named by its band's position, such as 4000 or X4000",
          kind = "input")

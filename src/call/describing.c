@@ -55,6 +55,15 @@ static const char *join_values(pool *owner, const char *name, char mark, const c
     return option;
 }
 
+/* Whether an option is given once for each value, since a value may have a comma in it. */
+static bool is_repeating(const char *name)
+{
+    static const char *const names[] = {"where", "candidate", "ignore", "rename", "outside"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return false;
+}
+
 static loam_status add_option(loam_call *call, const char *typed, const char *const *values, size_t count)
 {
     pool *memory = &call->memory;
@@ -64,8 +73,7 @@ static loam_status add_option(loam_call *call, const char *typed, const char *co
     for (size_t i = 0; i < count; i++)
         if (!values[i]) return FAIL(call->ctx, LOAM_ERROR_USAGE, "--%s has a missing value", name);
 
-    bool repeats = !strcmp(name, "where") || !strcmp(name, "test-where") || !strcmp(name, "candidate") ||
-                   !strcmp(name, "ignore");
+    bool repeats = is_repeating(name);
     for (size_t i = 0; repeats && i < count; i++)
         TRY(call_set_option(call, join_values(memory, name, ',', values + i, 1)));
     if (repeats) return LOAM_OK;

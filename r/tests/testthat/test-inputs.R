@@ -101,3 +101,19 @@ test_that("spectra that the user has treated are not taken for faulty scans", {
   predicted <- predict(quick(slopes(soils), lab$carbon_pct, steps = "none"), slopes(scans), quiet = TRUE)
   expect_false("rescan" %in% predicted$verdict)
 })
+
+test_that("a column named like a number is a property, and a lone band of spectra is a band", {
+  frame <- data.frame(`2020` = lab$carbon_pct, as.matrix(soils), check.names = FALSE)
+  expect_identical(values_of(quick(frame, property = "2020")), expected)
+  expect_identical(colnames(loam_read(scans[, c(1:30, 700)])), colnames(scans)[c(1:30, 700)])
+})
+
+test_that("pairs of names and values may be named vectors, and may be several", {
+  renamed <- quick(soils, lab_path, property = c("carbon", "cec"),
+                   rename = c(carbon_pct = "carbon", cec_meq_100g = "cec"))
+  expect_identical(summary(renamed)$properties$property, c("carbon", "cec"))
+  plots <- transform(lab, plot = rep(c(1e5, 2e5, 2e5), length.out = nrow(lab)))
+  tested <- loam_validate(soils, plots, property = "carbon_pct", method = "pls", components = 8,
+                          test_where = c(plot = 1e5), quiet = TRUE)
+  expect_true(all(tested$predictions$sample_id %in% plots$sample_id[plots$plot == 1e5]))
+})
