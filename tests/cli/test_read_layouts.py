@@ -40,6 +40,7 @@ def test_a_column_named_like_a_number_is_no_band(tmp_path, axis, before, after, 
     [
         np.r_[1000:4001:20, 940:1000:20],
         np.r_[600:2000:20, 2020:4001:20, 2000],
+        np.r_[1102, 1100, 1104:1200:2],
         np.r_[400:1800:10, 2400, 2410],
         np.r_[400:1000:2, 1002],
         np.r_[400:1000:2, 1010:1060:10],
@@ -49,6 +50,16 @@ def test_a_column_named_like_a_number_is_no_band(tmp_path, axis, before, after, 
 def test_bands_out_of_order_or_after_a_gap_stay_bands(tmp_path, axis):
     ids, _, values, _ = simulated_soils(3, axis=axis)
     assert np.array_equal(read(write_spectra(tmp_path / "odd.csv", ids, axis, values)).axis, np.sort(axis))
+
+
+def test_bands_shuffled_at_either_end_all_stay(tmp_path):
+    random = np.random.default_rng(1)
+    for turn in range(20):
+        axis = np.arange(600.0, 1400, 10)
+        random.shuffle(axis[: turn % 13])
+        random.shuffle(axis[-random.integers(1, 13) :])
+        path = write_spectra(tmp_path / "odd.csv", ["a"], axis, [np.ones(len(axis))])
+        assert np.array_equal(read(path).axis, np.sort(axis))
 
 
 def test_a_property_named_like_a_number_can_be_learned(tmp_path):
@@ -82,7 +93,9 @@ def test_a_summary_may_lack_its_id_and_its_values(tmp_path):
     assert_soils(read(write_table(tmp_path / "columns.csv", ["cm-1", *IDS], table)))
 
 
-@pytest.mark.parametrize("ids", [["Mean", "a", "b", "c"], ["a", "b", "STD", "STD"], ["a", "b", "Max", "c mean"]])
+@pytest.mark.parametrize(
+    "ids", [["Mean", "a", "b", "c"], ["a", "b", "STD", "STD"], ["a", "b", "Max", "c mean"]]
+)
 def test_a_scan_may_be_named_like_a_summary(tmp_path, ids):
     assert_soils(read(write_spectra(tmp_path / "rows.csv", ids, AXIS, VALUES)), ids)
 
@@ -113,7 +126,9 @@ def test_a_long_table_may_have_units_and_a_total(tmp_path):
 def test_positions_may_all_have_thousands_marks(tmp_path):
     ids, axis, values, _ = simulated_soils(3, axis=np.arange(1100, 2500, 20))
     labels = [f"{x:,}" for x in axis]
-    cells = [(i, x, y) for i, scan in zip(ids, values, strict=True) for x, y in zip(labels, scan, strict=True)]
+    cells = [
+        (i, x, y) for i, scan in zip(ids, values, strict=True) for x, y in zip(labels, scan, strict=True)
+    ]
     for path in (
         write_spectra(tmp_path / "rows.csv", ids, labels, values),
         write_table(tmp_path / "columns.csv", ["nm", *ids], zip(labels, *values, strict=True)),

@@ -9,7 +9,7 @@
 #include "formats/table/headings.h"
 #include "spectra/source.h"
 
-enum { LEAST_BANDS = 16, MOST_STRAYS_A_SIDE = 12 };
+enum { LEAST_BANDS = 16, MOST_STRAYS_A_SIDE = 12, NEAR_STEPS = 8 };
 
 /* The distance between neighbouring bands, in steps of their grid. One band may be missing. */
 static const double nearest_band = 0.7, farthest_band = 2.5;
@@ -47,8 +47,11 @@ static bool fits_grid(const double *positions, size_t count, size_t first, size_
         if (b != own) nearest = fmin(nearest, distance);
         if (b >= first && b < end && distance < fabs(positions[in_run] - positions[own])) in_run = b;
     }
-    double step = fmin(in_run > first ? fabs(positions[in_run] - positions[in_run - 1]) : INFINITY,
-                       in_run + 1 < end ? fabs(positions[in_run + 1] - positions[in_run]) : INFINITY);
+    /* The nearest steps may span the very gap that it left. */
+    double step = INFINITY;
+    for (size_t b = max_size(in_run, first + NEAR_STEPS) - NEAR_STEPS; b + 1 < end && b < in_run + NEAR_STEPS;
+         b++)
+        step = fmin(step, fabs(positions[b + 1] - positions[b]));
     bool is_depth = positions[own] < 0.5 * fmin(positions[first], positions[end - 1]);
     return !is_depth && nearest >= nearest_band * step && nearest <= farthest_band * step;
 }
