@@ -11,6 +11,7 @@ loam_status loam_preprocess(loam_context *ctx, loam_source *source, const char *
     TRY(steps_parse(ctx, &scratch, chain ? chain : "none", &parsed));
     TRY(pretreatment_new(ctx, &scratch, parsed, &treatment));
     if (fit_on) TRY(pretreat_blocks(ctx, &treatment, fit_on, NULL, NULL));
+    treatment.is_last = true;
     TRY(pretreat(ctx, &scratch, &treatment, source, &treated));
     steps_note_flaws(ctx, treated);
     *out = pool_disown(&scratch, treated);

@@ -11,6 +11,7 @@ typedef struct {
     shelf learned;
     gather_request request; /* After the first source, `library` has a few of its untreated spectra. */
     spectral_grid treated_grid;
+    bool is_last; /* Set it if no source will follow the next, and neither of those two is wanted. */
 } pretreatment;
 
 loam_status pretreatment_new(loam_context *ctx, pool *owner, const steps *chain, pretreatment *out);

@@ -6,7 +6,7 @@
 #include "kernels/dense.h"
 #include "spectra/source.h"
 
-enum { VALUES_PER_BATCH = 1 << 18, TILE_BANDS = 8 };
+enum { VALUES_PER_BATCH = 1 << 16, TILE_BANDS = 8 };
 
 typedef struct {
     loam_source source;

@@ -25,7 +25,7 @@ typedef struct {
 
 loam_status pretreatment_new(loam_context *ctx, pool *owner, const steps *chain, pretreatment *out)
 {
-    *out = (pretreatment){chain, {.store = store_new(owner)}, steps_gathering(chain), {0}};
+    *out = (pretreatment){chain, {.store = store_new(owner)}, steps_gathering(chain), {0}, false};
     return out->learned.store ? LOAM_OK : OUT_OF_MEMORY(ctx);
 }
 
@@ -103,7 +103,7 @@ static loam_status prepare(loam_context *ctx, pool *owner, pretreatment *self, l
     TRY(prepare_stages(ctx, owner, self->chain, &job->set->grid, &job->stages));
     bool is_first = !self->request.library;
     TRY(inform_stages(ctx, job->stages, job->count, &self->learned, is_first ? teach_stage : NULL, job->set));
-    return is_first ? remember_library(ctx, self, job) : LOAM_OK;
+    return is_first && !self->is_last ? remember_library(ctx, self, job) : LOAM_OK;
 }
 
 /* Scans stay in memory if their result can take their room, and fills at least half of it. */
