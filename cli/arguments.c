@@ -18,6 +18,21 @@ static bool same_file(const char *a, const char *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+/* For files that do not exist yet, such as out.csv and ./out.csv. */
+static bool same_place(pool *memory, const char *a, const char *b)
+{
+    struct stat folders[2];
+    const char *paths[] = {a, b}, *names[2];
+    for (size_t i = 0; i < 2; i++) {
+        const char *slash = strrchr(paths[i], '/');
+        names[i] = slash ? slash + 1 : paths[i];
+        const char *folder = pool_printf(memory, "%.*s.", (int)(names[i] - paths[i]), paths[i]);
+        if (!folder || stat(folder, &folders[i]) != 0) return false;
+    }
+    return strcmp(names[0], names[1]) == 0 && folders[0].st_dev == folders[1].st_dev &&
+           folders[0].st_ino == folders[1].st_ino;
+}
+
 static bool has_extension(const char *path, const char *extension)
 {
     size_t length = strlen(path), own = strlen(extension);
@@ -43,8 +58,8 @@ static loam_status refuse_overwriting(invocation *call, const option_list *known
     for (loam_options other = call->options; *other; other++) {
         const char *value = strchr(*other, '=');
         if (!value || strncmp(*other, option, (size_t)(path - option)) == 0) continue;
-        clash |=
-            same_file(path, value + 1) || (is_new && written_path(known, *other) && !strcmp(path, value + 1));
+        clash |= same_file(path, value + 1) ||
+                 (is_new && written_path(known, *other) && same_place(&call->memory, path, value + 1));
     }
     if (!clash) return LOAM_OK;
     return FAIL(call->ctx, LOAM_ERROR_USAGE,

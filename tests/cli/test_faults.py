@@ -79,6 +79,11 @@ def test_an_input_is_never_overwritten(soils):
         assert path.read_bytes() == before
 
 
+def test_two_outputs_cannot_share_a_file(soils, tmp_path):
+    done = loamspec("check", soils.new, "-o", "out.csv", "--scans", "./out.csv", cwd=tmp_path, status=2)
+    assert "named twice" in done.stderr
+
+
 def test_writing_to_a_redirected_stream_keeps_what_it_holds(soils, tmp_path):
     soils.train("--method pls")
     log = tmp_path / "log.txt"
