@@ -45,7 +45,7 @@ def capped(size):
 
 def least_cap(is_enough, low, high):
     """Halving closes in on the edge, where a last small request fails."""
-    while high - low > MEGABYTE // TRIALS:
+    while high - low > MEGABYTE // 16:
         middle = (low + high) // 2
         low, high = (low, middle) if is_enough(middle) else (middle, high)
     return high
@@ -79,5 +79,5 @@ def test_a_cap_on_memory(small_inputs, tmp_path, least_to_start, name):
     plenty = least_to_start + 512 * MEGABYTE
     assert succeeds(plenty)
     enough = least_cap(succeeds, least_to_start, plenty)
-    for cap in random.Random(name).sample(range(least_to_start, enough + 24 * MEGABYTE), TRIALS // 4):
+    for cap in random.Random(name).sample(range(least_to_start, enough + 24 * MEGABYTE), 4):
         succeeds(cap)
