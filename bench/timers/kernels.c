@@ -73,10 +73,9 @@ static double sweep(const bench *b, size_t bands)
     if (weighted_pls(b->ctx, b->work, &(weighted_settings){{COMPONENTS, true, false}, 5}, &problem, b->out) !=
         LOAM_OK)
         return 0;
-    double right_angles = 2.0 * SIZES * COMPONENTS * COMPONENTS * width;
     double by_triangle = (499 + 2.0 * SIZES * COMPONENTS) * width * width,
            by_rows = 4 * COMPONENTS * all_rows * width;
-    return right_angles + (by_triangle < by_rows ? by_triangle : by_rows);
+    return by_triangle < by_rows ? by_triangle : by_rows;
 }
 
 static double sweep_197_bands(const bench *b)

@@ -4,7 +4,7 @@
 
 /* A triangle is a run of panels of PANEL rows, each reaching to the end of its square on the diagonal.
  * A panel is a run of blocks of PANEL rows by one vector, so `apply` reads memory straight through. */
-enum { PANEL = REGISTERS / 4, BLOCK = PANEL * LANES, ROW_BLOCK = 8, CACHE_LINE = 8, AHEAD = 16 * CACHE_LINE };
+enum { PANEL = REGISTERS / 4, BLOCK = PANEL * LANES, ROW_BLOCK = 6, CACHE_LINE = 8, AHEAD = 16 * CACHE_LINE };
 
 INLINE void add_to_blocks(double *blocks, int vectors, const double *down, const double *across, size_t count,
                           size_t width)
@@ -79,41 +79,50 @@ static void apply(const double *triangle, size_t width, const double *in, double
     }
 }
 
-/* `following` rows come after these. */
-INLINE void project_rows(const double *along, const double *onto, int rows, size_t following, size_t width,
-                         const double *in, double factor, double *out)
+typedef struct {
+    size_t width;
+    const double *in;
+    double factor, *out;
+} projection;
+
+/* Adds `added` rows of `onto` with their weights, and finds the weights of the `weighed` rows of `along`. In
+ * one loop, rows that are near by now fill the wait for those that are not. */
+INLINE void project_rows(projection job, const double *onto, int added, const double *along, int weighed,
+                         vec weights[ROW_BLOCK])
 {
-    vec weight[ROW_BLOCK] = {{0}};
-    for (size_t j = 0; j < width; j += LANES) {
-        vec input = vec_load_once(in + j);
+    vec products[ROW_BLOCK] = {{0}};
+    for (size_t j = 0; j < job.width; j += LANES) {
+        vec sum = vec_load(job.out + j);
         UNROLL
-        for (int i = 0; i < rows; i++) weight[i] = vec_fma(vec_load(along + i * width + j), input, weight[i]);
+        for (int i = 0; i < added; i++) sum = vec_fma(vec_load(onto + i * job.width + j), weights[i], sum);
+        if (added) vec_store(job.out + j, sum);
+        vec input = weighed ? vec_load_once(job.in + j) : sum;
+        UNROLL
+        for (int i = 0; i < weighed; i++)
+            products[i] = vec_fma(vec_load(along + i * job.width + j), input, products[i]);
     }
     UNROLL
-    for (int i = 0; i < rows; i++) weight[i] = vec_splat(factor * vec_sum(weight[i]));
-    /* These rows are near by now, which leaves the outer caches free to send the next ones. */
-    const double *next = along + rows * width;
-    size_t stride = min_size(following, ROW_BLOCK) * LANES;
-    for (size_t j = 0; j < width; j += LANES, next += stride) {
-        vec sum = vec_load(out + j);
-        UNROLL
-        for (int i = 0; i < rows; i++) sum = vec_fma(vec_load(onto + i * width + j), weight[i], sum);
-        vec_store(out + j, sum);
-        if (rows < ROW_BLOCK) continue;
-        UNROLL
-        for (int i = 0; i < rows * LANES; i += CACHE_LINE) __builtin_prefetch(next + i);
-    }
+    for (int i = 0; i < weighed; i++) weights[i] = vec_splat(job.factor * vec_sum(products[i]));
 }
 
 static void project(const double *along, const double *onto, size_t count, size_t width, const double *in,
                     double factor, double *out)
 {
-    size_t row = 0;
+    projection job = {width, in, factor, out};
+    vec weights[ROW_BLOCK] = {{0}};
+    size_t step = ROW_BLOCK * width, blocks = count / ROW_BLOCK, rest = count % ROW_BLOCK;
+    if (blocks) project_rows(job, onto, 0, along, ROW_BLOCK, weights);
+    for (size_t b = 1; b < blocks; b++, onto += step)
+        project_rows(job, onto, ROW_BLOCK, along += step, ROW_BLOCK, weights);
     UNROLL
-    for (int rows = ROW_BLOCK; rows > 0; rows--)
-        for (; row + rows <= count; row += rows)
-            project_rows(along + row * width, onto + row * width, rows, count - row - rows, width, in, factor,
-                         out);
+    for (int rows = 0; rows < ROW_BLOCK; rows++) {
+        if (rest != (size_t)rows) continue;
+        if (blocks)
+            project_rows(job, onto, ROW_BLOCK, along + step, rows, weights);
+        else
+            project_rows(job, onto, 0, along, rows, weights);
+        if (rows) project_rows(job, blocks ? onto + step : onto, rows, along, 0, weights);
+    }
 }
 
 DEFINE_KERNELS(symmetric) = {add_rows, apply, project};
