@@ -5,11 +5,18 @@
 
 #include "bayes/shrinkage.h"
 
-enum { SCALE_MOVES = 8, PRECISION_MOVES = 3, FIRST_WINDOW = 2, LAST_LEAP = 64 };
+enum {
+    SCALE_MOVES = 8,
+    SCALE_MOVES_SAVED = 3,
+    MANY_ROWS = 100,
+    PRECISION_MOVES = 3,
+    FIRST_WINDOW = 2,
+    LAST_LEAP = 64
+};
 
-/* Random walks: of the precision; of all variances with the global scale; of those with the slab as well; and
- * of the local scales with the global one. */
-typedef enum { WALK_PRECISION, WALK_GLOBAL, WALK_SLAB, WALK_LOCAL, WALK_KINDS } walk_kind;
+/* Random walks: of the precision; of all variances with the global scale; of those with the slab as well; of
+ * the local scales with the global one; and of the slab under the same local scales. */
+typedef enum { WALK_PRECISION, WALK_GLOBAL, WALK_SLAB, WALK_LOCAL, WALK_SLAB_ALONE, WALK_KINDS } walk_kind;
 
 /* What the surrogate turns into coefficients. */
 typedef struct {
@@ -138,15 +145,16 @@ static bool decide(chain *walk, part_state *part, walk_kind kind, double log_rat
     return taken;
 }
 
-/* Multiplies the global and every local scale. Unlike WALK_GLOBAL it can pass variances that the slab holds.
- */
-static void move_local_scales(chain *walk, part_state *part)
+/* WALK_LOCAL, unlike WALK_GLOBAL, can pass variances that the slab holds. WALK_SLAB_ALONE moves only those,
+ * without which they pin the slab where many slopes are large. */
+static void move_unevenly(chain *walk, part_state *part, walk_kind kind)
 {
-    double factor = random_factor(walk, part, WALK_LOCAL), global_scale = walk->prior->global_scale;
-    horseshoe shape = {part->shape.global * factor, part->shape.slab};
+    double factor = random_factor(walk, part, kind), global_scale = walk->prior->global_scale;
+    double of_locals = kind == WALK_LOCAL ? factor : 1, of_slab = kind == WALK_LOCAL ? 1 : factor;
+    horseshoe shape = {part->shape.global * of_locals, part->shape.slab * of_slab};
     bool valid = true;
     for (size_t j = 0; j < walk->prior->predictors; j++) {
-        double local = factor * sqrt(horseshoe_local_squared(part->now.variances[j], shape.slab));
+        double local = of_locals * sqrt(horseshoe_local_squared(part->now.variances[j], part->shape.slab));
         part->next.variances[j] = horseshoe_variance(local, shape.slab);
         valid &= is_below_slab(part->next.variances[j], shape.slab);
     }
@@ -154,7 +162,13 @@ static void move_local_scales(chain *walk, part_state *part)
     if (valid && rebuild(walk, part))
         log_ratio = part->next.covariance.log_evidence - part->now.covariance.log_evidence +
                     log_prior_horseshoe(shape, global_scale) - log_prior_horseshoe(part->shape, global_scale);
-    if (decide(walk, part, WALK_LOCAL, log_ratio) && correct_rebuilt(walk, part)) part->shape = shape;
+    if (decide(walk, part, kind, log_ratio) && correct_rebuilt(walk, part)) part->shape = shape;
+}
+
+/* With many rows WALK_SLAB_ALONE is worth more than the scale moves that it costs. With few it is not. */
+static bool has_many_rows(const chain *walk)
+{
+    return walk->data->model.rows > min_size(walk->data->coefficients, MANY_ROWS);
 }
 
 /* What can change without a new Gram matrix. */
@@ -186,7 +200,8 @@ static void move_scales(chain *walk, part_state *part)
     scales at = {walk->precision, 1, part->shape};
     double current = now->covariance.log_evidence + log_prior_scales(walk, part, at);
     bool moved = false;
-    for (int turn = 0; turn < (part->moves ? SCALE_MOVES : PRECISION_MOVES); turn++) {
+    int turns = part->moves ? SCALE_MOVES - has_many_rows(walk) * SCALE_MOVES_SAVED : PRECISION_MOVES;
+    for (int turn = 0; turn < turns; turn++) {
         walk_kind kind = part->moves ? menu[random_below(&walk->random, COUNT_OF(menu))] : WALK_PRECISION;
         scales to = stretch(at, kind, random_factor(walk, part, kind));
         double proposed = log_prior_scales(walk, part, to);
@@ -268,8 +283,11 @@ void chain_step(chain *walk)
     for (part_state *part = walk->parts; part < walk->parts + prior->parts; part++) {
         if (prior->parts > 1) surrogate_aim(&part->model, walk->linear);
         if (!rejoin(walk, part, false)) continue;
-        if (part->moves) move_variances(walk, part);
-        if (part->moves) move_local_scales(walk, part);
+        if (part->moves) {
+            move_variances(walk, part);
+            move_unevenly(walk, part, WALK_LOCAL);
+            if (has_many_rows(walk)) move_unevenly(walk, part, WALK_SLAB_ALONE);
+        }
         move_scales(walk, part);
         move_noise(walk, part);
         if (part->moves)

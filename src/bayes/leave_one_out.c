@@ -11,7 +11,7 @@
 enum { BLOCK = 16 };
 
 /* Up to SMALL rows, each doubtful group has a refit of its own. More rows make refits slow, and a few of them
- * missed less, so the groups then share MOST_REFITS of one chain each. */
+ * missed less, so the groups then share MOST_REFITS of one short chain each. */
 enum { SMALL = 100, MOST_REFITS = 10 };
 
 /* Some rows under each draw. */
@@ -239,7 +239,7 @@ loam_status loo_refit(loam_context *ctx, const regression *data, row_groups grou
     bool is_small = data->rows <= SMALL;
     /* One density needs fewer draws than all the coefficients do. */
     plan.chains = is_small ? 2 : 1;
-    plan.thinning = (plan.thinning + 1) / 2;
+    plan.thinning = is_small ? (plan.thinning + 1) / 2 : (plan.thinning + 7) / 8;
     refitting job = {data, plan, groups.of_row, POOL_NEW(&memory, size_t, groups.count), records};
     if (memory.failed) return OUT_OF_MEMORY(ctx);
     size_t most = is_small ? SMALL : MOST_REFITS, doubtful = 0;
