@@ -1,7 +1,7 @@
 // The page of `explore`.
 import { chart } from "../parts/chart.js";
 import { MOST_SERIES, seriesKinds } from "../parts/colours.js";
-import { columnsOf, distinct, groupBy, optionOf, rowsOf, thinningOf } from "../parts/data.js";
+import { columnsOf, distinct, groupBy, optionOf, rowsOf } from "../parts/data.js";
 import { chartGrid, chooser, conclusion, section } from "../parts/layout.js";
 import { bandAxis, colouredPoints, componentAxis, guide, signalAxis } from "../parts/plots.js";
 import { table } from "../parts/table.js";
@@ -74,7 +74,6 @@ export function explorePage() {
     12,
   );
   const meanName = (row) => distinct([sets.size > 1 || !row.group ? row.set : null, row.group]).join(": ");
-  const thinning = thinningOf("means");
   const means = rowsOf("means").map((row) => ({ x: row.position, y: row.mean, line: meanName(row) }));
   const loadings = variance.slice(0, LOADINGS_DRAWN).flatMap(({ component }) =>
     rowsOf("loadings").map((row) => ({
@@ -99,7 +98,7 @@ export function explorePage() {
     ),
     section(
       "Spectra",
-      thinning && `The means of ${whole(thinning.shown)} of the ${whole(thinning.total)} groups are drawn.`,
+      null,
       spectrumChart("Mean spectra", signalAxis(Boolean(optionOf("steps") ?? optionOf("preset"))), means),
       spectrumChart("Loadings", { title: "Loading" }, loadings, guide({ y: 0 })),
     ),

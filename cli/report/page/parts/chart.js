@@ -37,19 +37,19 @@ function plotHeight({ y, layers, height }) {
 }
 
 /** Unlike a random part of the points, these keep the outliers. */
-function visiblePoints(rows) {
+function visiblePoints({ rows, colour }) {
   const [column, line] = ["x", "y"].map((axis) => {
     if (typeof rows[0][axis] === "string") return (row) => row[axis];
     const [least, greatest] = extentOf(rows.map((row) => row[axis]));
     return (row) => Math.round((SQUARES[axis] * (row[axis] - least)) / (greatest - least));
   });
-  const kind = (row) => (typeof row.kind === "string" ? row.kind : "");
+  const kind = (row) => (!colour && typeof row.kind === "string" ? row.kind : "");
   return [...new Map(rows.map((row) => [`${column(row)} ${line(row)} ${kind(row)}`, row])).values()];
 }
 
 const withoutHidden = (layer) =>
   layer.mark === "point" && layer.rows.length > MOST_POINTS
-    ? { ...layer, rows: visiblePoints(layer.rows) }
+    ? { ...layer, rows: visiblePoints(layer) }
     : layer;
 
 async function draw(description, plot, save) {

@@ -37,7 +37,7 @@ export const rowsWhere = (rows, column, value) => rows.filter((row) => row[colum
 export const optionOf = (name) => rowsOf("arguments").findLast((row) => row.option === name)?.value;
 export const inputsOf = () => rowsOf("arguments").flatMap((row) => (row.option ? [] : [row.value]));
 
-/** How many of a long table's samples or groups the page holds, as {shown, total}, unless that is all. */
+/** How many of a long table's samples the page holds, as {shown, total}, unless that is all. */
 export const thinningOf = (name) => rowsOf("thinned").find((row) => row.table === name);
 
 /** One of the facts that `info` gives about the model. */
