@@ -79,3 +79,12 @@ def test_wrong_steps_and_unsuitable_spectra(tmp_path):
     assert "400 to 600" in loamspec("preprocess", even, "--steps", "resample:4000:400:8", status=1).stderr
     assert "leaves 0 bands" in loamspec("preprocess", even, "--steps", "crop:10:20", status=1).stderr
     assert "put a resample step" in loamspec("preprocess", uneven, "--steps", "savgol:1:2:5", status=1).stderr
+
+
+def test_a_later_table_narrows_the_range_of_earlier_replicates(tmp_path):
+    ids, axis, values, _ = simulated_soils(8)
+    whole = write_spectra(tmp_path / "whole.csv", ids[:6], axis, values[:6])
+    short = write_spectra(tmp_path / "short.csv", ids[3:], axis[9:-20], values[3:, 9:-20] + 0.01)
+    loamspec("read", whole, short, "--average", "--digits", 17, "-o", tmp_path / "means.csv")
+    wanted = loamspec("preprocess", tmp_path / "means.csv", "--steps", "msc").stdout
+    assert loamspec("preprocess", whole, short, "--steps", "msc").stdout == wanted

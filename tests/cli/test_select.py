@@ -149,3 +149,45 @@ def test_too_few_samples_and_wrong_options(tmp_path):
     assert "--n" in loamspec("select", path, status=2).stderr
     assert "kennard-stone" in loamspec("select", path, "--n", 2, "--distance", "cosine", status=2).stderr
     assert "--analysed" in loamspec("select", path, "--n", 2, *one_site[:2], status=2).stderr
+
+
+def many_spectra(count):
+    """Smooth curves of 12 bands, in six clear clusters."""
+    random = np.random.default_rng(4)
+    centres = random.normal(0, 1, (6, 12)).cumsum(axis=1)
+    clusters = random.integers(0, 6, count)
+    return (centres[clusters] + random.normal(0, 0.1, (count, 12)).cumsum(axis=1)).round(5), clusters
+
+
+@pytest.mark.parametrize("distance", ["pca:5", "euclidean"])
+def test_k_means_on_a_sample_of_a_large_library(tmp_path, distance):
+    values, clusters = many_spectra(21000)
+    arguments = [spectra_file(tmp_path, values), "--n", 6, "--distance", distance]
+    assert "a random 20000 of the 21000 candidates" in loamspec("select", *arguments).stderr
+    picks = chosen(*arguments)
+    assert sorted(clusters[picks]) == list(range(6))
+    for pick in picks:
+        members = values[clusters == clusters[pick]]
+        middle = members.mean(axis=0)
+        assert np.linalg.norm(values[pick] - middle) < np.quantile(
+            np.linalg.norm(members - middle, axis=1), 0.2
+        )
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "cosine", "correlation"])
+@pytest.mark.parametrize("width", [4, 40])
+def test_duplex_is_exact_over_many_cells_and_analysed_samples(tmp_path, distance, width):
+    values = np.random.default_rng(width).normal(0, 1, (1100, width)).cumsum(axis=1)
+    between, path = distances(values, distance), spectra_file(tmp_path, values)
+    listed = write_table(tmp_path / "done.csv", ["sample_id"], [[i] for i in range(300)])
+    wanted = plain_farthest(between, 20, np.arange(1100), 2, range(300))
+    arguments = [path, "--n", 20, "--method", "duplex", "--distance", distance, "--analysed", listed]
+    assert chosen(*arguments) == wanted[0]
+    assert chosen(*arguments, purpose="validation") == wanted[1]
+
+
+def test_the_search_for_a_pair_ends_early_among_too_many_alike(tmp_path):
+    values = np.tile(np.eye(3), (7000, 1))
+    arguments = [spectra_file(tmp_path, values), "--n", 3, "--method", "kennard-stone"]
+    assert "among the likeliest" in loamspec("select", *arguments).stderr
+    assert sorted(pick % 3 for pick in chosen(*arguments)) == [0, 1, 2]

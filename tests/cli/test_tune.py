@@ -143,3 +143,15 @@ def test_too_little_to_tune_on_and_wrong_options(tmp_path):
         ("windows", [], 2, "did you mean 'window'"),
     ]:
         assert words in loamspec("tune", target, *inputs, *options, status=status).stderr
+
+
+@pytest.mark.parametrize("search", [["steps", "--candidate", "snv"], ["window", "--windows", "11"]])
+def test_a_larger_library_is_rated_on_a_seeded_sample(tmp_path, search):
+    ids, axis, values, amounts = simulated_soils(60)
+    arguments = ["tune", search[0], *library(tmp_path, ids, axis, values, amounts), *search[1:]]
+    whole, part = loamspec(*arguments), loamspec(*arguments, "--samples", 30)
+    assert "a random 30 of the 60 samples" in part.stderr
+    assert part.stdout != whole.stdout
+    assert part.stdout == loamspec(*arguments, "--samples", 30).stdout
+    assert part.stdout != loamspec(*arguments, "--samples", 30, "--seed", 2).stdout
+    assert whole.stdout == loamspec(*arguments, "--samples", 60).stdout

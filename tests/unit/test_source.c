@@ -1,6 +1,7 @@
 /* Sources over arrays, and gathering from them. */
 #include "loamspec/files.h"
-#include "spectra/gather.h"
+#include "spectra/pretreatment.h"
+#include "spectra/quality/means.h"
 #include "support.h"
 
 enum { SCANS = 900, BANDS = 700, SAMPLES = 7 };
@@ -33,6 +34,69 @@ TEST(replicates_are_averaged_across_batches_each_time_a_source_is_read)
             double sum = 0, count = 0;
             for (size_t at = i; at < SCANS * BANDS; at += SAMPLES * BANDS) sum += values[at], count++;
             assert_true(means->values[i] == sum / count);
+        }
+    }
+}
+
+/* Most ids once, and some again far away. */
+static loam_source *scattered_source(loam_context *ctx, pool *owner)
+{
+    random_stream random = random_start(2, 0);
+    const char *ids[SCANS];
+    for (size_t row = 0; row < SCANS; row++)
+        ids[row] = pool_printf(owner, "s%zu", row % 4 ? row : random_below(&random, SCANS));
+    double *values = random_values(owner, &random, SCANS * BANDS);
+    loam_source *source;
+    assert_ok(ctx, loam_source_from_arrays(ctx, values, SCANS, BANDS, even_axis(owner), ids, NULL, &source));
+    return pool_adopt(owner, source, pool_object_free);
+}
+
+static void assert_same_spectra(const loam_spectra *found, const loam_spectra *wanted)
+{
+    assert_int_equal(found->count, wanted->count);
+    assert_int_equal(found->grid.bands, wanted->grid.bands);
+    assert_memory_equal(found->values, wanted->values, wanted->count * wanted->grid.bands * sizeof(double));
+    assert_int_equal(!found->flaws, !wanted->flaws);
+    for (size_t row = 0; row < wanted->count; row++) {
+        assert_string_equal(found->ids[row], wanted->ids[row]);
+        if (wanted->flaws && found->flaws) assert_int_equal(!found->flaws[row], !wanted->flaws[row]);
+    }
+}
+
+TEST(means_do_not_depend_on_how_many_scans_are_held)
+{
+    TEST_CONTEXT(ctx);
+    SCOPED_POOL(memory);
+    loam_source *source = scattered_source(ctx, &memory);
+    loam_spectra *wanted, *found;
+    assert_ok(ctx, spectra_gather(ctx, &memory, source, &(gather_request){0}, &wanted));
+    const size_t rows_held[] = {0, 1, 300, SCANS};
+    for (size_t i = 0; i < COUNT_OF(rows_held); i++) {
+        scan_set *set;
+        holding hold = {.bytes = rows_held[i] * BANDS * sizeof(double)};
+        assert_ok(ctx, scan_set_hold(ctx, &memory, source, &(gather_request){0}, hold, &set));
+        assert_ok(ctx, means_collect(ctx, &memory, set, NULL, set->tally.ids.count, NULL, &found));
+        assert_same_spectra(found, wanted);
+    }
+}
+
+TEST(treating_in_blocks_gives_what_treating_all_at_once_does)
+{
+    TEST_CONTEXT(ctx);
+    SCOPED_POOL(memory);
+    loam_source *source = scattered_source(ctx, &memory);
+    const char *const chains[] = {"none", "savgol:1:2:11,msc,bin:40,msc", "snv,resample:3900:1300:3"};
+    for (size_t i = 0; i < COUNT_OF(chains); i++) {
+        const steps *chain;
+        pretreatment treatment;
+        loam_spectra *means, *wanted, *found;
+        assert_ok(ctx, steps_parse(ctx, &memory, chains[i], &chain));
+        assert_ok(ctx, spectra_gather(ctx, &memory, source, &(gather_request){0}, &means));
+        assert_ok(ctx, steps_fit(ctx, &memory, chain, &(shelf){.store = store_new(&memory)}, means, &wanted));
+        assert_ok(ctx, pretreatment_new(ctx, &memory, chain, &treatment));
+        for (int turn = 0; turn < 2; turn++) {
+            assert_ok(ctx, pretreat(ctx, &memory, &treatment, source, &found));
+            assert_same_spectra(found, wanted);
         }
     }
 }
@@ -75,6 +139,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replicates_are_averaged_across_batches_each_time_a_source_is_read),
+        cmocka_unit_test(means_do_not_depend_on_how_many_scans_are_held),
+        cmocka_unit_test(treating_in_blocks_gives_what_treating_all_at_once_does),
         cmocka_unit_test(arrays_are_converted_as_their_options_say),
         cmocka_unit_test(bad_arrays_name_the_cause)};
     return cmocka_run_group_tests(tests, NULL, NULL);

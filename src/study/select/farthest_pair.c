@@ -16,8 +16,9 @@ enum { CELL_ROWS = 128, MOST_CELLS = 1024, LONGEST_ROUND = 256, DIRECTIONS = MOS
 /* For rounding errors in the places. */
 static const double margin = 1e-4;
 
-/* Work, in comparisons of two points: that of a pair of sketches, of making a point, and the most per row. */
-static const double sketch_work = 0.02, point_work = 20, work_per_row = 500;
+/* Work, in comparisons of two points: that of two sketches, of a sketch and a cell, and of making a point;
+ * and the most per row. */
+static const double sketch_work = 0.02, cell_work = 0.2, point_work = 20, work_per_row = 200;
 
 typedef struct {
     double dissimilarity;
@@ -104,19 +105,28 @@ static loam_status make_cells(loam_context *ctx, pool *owner, const sketch *sket
     return LOAM_OK;
 }
 
-/* |u - v| is at most |u| + |v|, and its square is 2 |u|^2 + 2 |v|^2 - |u + v|^2. */
+/* The largest squared length from a member of `b` to any place within `low` and `high` that has at most this
+ * square. |u - v| is at most |u| + |v|, and its square is 2 |u|^2 + 2 |v|^2 - |u + v|^2. */
+static double most_apart(const double *low, const double *high, double square, const cell *b)
+{
+    double gaps[DIRECTIONS], least_sum = 0, squares = square + b->square;
+    for (size_t d = 0; d < DIRECTIONS; d++) {
+        double above = low[d] + b->low[d], below = -(high[d] + b->high[d]),
+               gap = above > below ? above : below;
+        gaps[d] = gap + fabs(gap);
+    }
+    for (size_t d = 0; d < DIRECTIONS; d++) least_sum += gaps[d] * gaps[d];
+    double in_line = 2 * sqrt(square * b->square), opposite = squares - least_sum / 4;
+    return squares + (in_line < opposite ? in_line : opposite);
+}
+
 static cell_pair pair_cells(const cell *a, const cell *b)
 {
-    double least_sum = 0, apart = 0;
+    double most = most_apart(a->low, a->high, a->square, b), apart = 0;
     for (size_t d = 0; d < DIRECTIONS; d++) {
-        double low = a->low[d] + b->low[d], high = a->high[d] + b->high[d];
-        double from_zero = low > 0 ? low : high < 0 ? high : 0;
         double between_middles = (a->low[d] + a->high[d] - b->low[d] - b->high[d]) / 2;
-        least_sum += from_zero * from_zero;
         apart += between_middles * between_middles;
     }
-    double squares = a->square + b->square;
-    double most = squares + fmin(2 * sqrt(a->square) * sqrt(b->square), squares - least_sum);
     return (cell_pair){a, b, most, most + apart};
 }
 
@@ -128,10 +138,9 @@ static int by_promise(const void *left, const void *right)
 }
 
 /* Lists the rows of either cell that are in a pair that the sketches cannot rule out. */
-static loam_status sift(loam_context *ctx, pool *owner, const pair_search *job, const cell_pair *cells,
+static loam_status sift(loam_context *ctx, pool *owner, const pair_search *job, const cell *a, const cell *b,
                         selection sides[2])
 {
-    const cell *a = cells->a, *b = cells->b;
     size_t stride = padded(b->count);
     double *products = pool_resize(owner, NULL, a->count, stride * sizeof *products);
     bool *is_listed = POOL_NEW(owner, bool, b->count);
@@ -185,11 +194,16 @@ static loam_status search_cells(loam_context *ctx, void *shared, size_t index, s
     (void)worker;
     SCOPED_POOL(scratch);
     pair_search *job = shared;
-    const cell_pair *cells = &job->round[index];
-    selection sides[2];
-    TRY(sift(ctx, &scratch, job, cells, sides));
+    const cell *a = job->round[index].a, *b = job->round[index].b;
+    cell hopeful = {.members = pool_resize(&scratch, NULL, a->count, sizeof(sketch))};
+    if (!hopeful.members) return OUT_OF_MEMORY(ctx);
+    for (const sketch *u = a->members; u < a->members + a->count; u++)
+        if (most_apart(u->along, u->along, u->square, b) >= job->to_beat)
+            hopeful.members[hopeful.count++] = *u;
+    selection sides[2] = {{0}};
+    if (hopeful.count) TRY(sift(ctx, &scratch, job, &hopeful, b, sides));
     job->found[index] = (row_pair){.dissimilarity = -INFINITY};
-    job->work[index] = sketch_work * (double)(cells->a->count * cells->b->count) +
+    job->work[index] = cell_work * (double)a->count + sketch_work * (double)(hopeful.count * b->count) +
                        point_work * (double)(sides[0].count + sides[1].count) +
                        (double)(sides[0].count * sides[1].count);
     return sides[0].count ? compare_sides(ctx, job->space, sides, &job->found[index]) : LOAM_OK;
@@ -222,6 +236,33 @@ static loam_status search_rounds(loam_context *ctx, pair_search *job, const cell
     return LOAM_OK;
 }
 
+/* Spectra that are compared by their angle lie on a sphere, and the bounds are tight only around its centre.
+ * Moves `middle` there: by least squares, a direction at a time, to where all lengths are most alike. */
+static void find_centre(const sketch *sketches, size_t count, double *middle)
+{
+    enum { ROWS = 1024, SWEEPS = 16 };
+    double squares[ROWS] = {0}, mean[DIRECTIONS] = {0};
+    size_t used = min_size(count, ROWS), step = count / used;
+    for (size_t i = 0; i < used; i++)
+        for (size_t d = 0; d < MOST_LANDMARKS; d++) {
+            double value = sketches[i * step].along[d];
+            squares[i] += (value - middle[d]) * (value - middle[d]);
+            if (d < DIRECTIONS) mean[d] += value / (double)used;
+        }
+    for (size_t turn = 0; turn < SWEEPS * DIRECTIONS; turn++) {
+        size_t d = turn % DIRECTIONS;
+        double cross = 0, spread = 0;
+        for (size_t i = 0; i < used; i++) {
+            double off = sketches[i * step].along[d] - mean[d];
+            cross += off * squares[i];
+            spread += off * off;
+        }
+        double slope = spread > 1e-9 ? cross / spread : 0;
+        for (size_t i = 0; i < used; i++) squares[i] -= slope * (sketches[i * step].along[d] - mean[d]);
+        middle[d] += slope / 2;
+    }
+}
+
 /* Fills in all but each `row`. The landmarks stay with the space, for a second search. */
 static loam_status sketch_rows(loam_context *ctx, const sample_space *space, sketch *sketches, size_t count)
 {
@@ -236,6 +277,7 @@ static loam_status sketch_rows(loam_context *ctx, const sample_space *space, ske
         landmarks_place(marks, next->row, next->along);
         for (size_t d = 0; d < DIRECTIONS; d++) middle[d] += next->along[d] / (double)count;
     }
+    if (space->measure.kind != DISTANCE_EUCLIDEAN && count > CELL_ROWS) find_centre(sketches, count, middle);
     for (sketch *next = sketches; next < sketches + count; next++) {
         for (size_t d = 0; d < DIRECTIONS; d++) next->along[d] -= middle[d];
         next->square = KERNELS(ctx, dense)->dot(next->along, next->along, MOST_LANDMARKS);
