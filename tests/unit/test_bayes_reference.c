@@ -117,7 +117,7 @@ TEST(the_log_density_and_its_gradient_match_stan)
     for (size_t row = 0; row < FITTED; row++) y[row] /= 100;
     FOR_EACH_ISA (ctx) {
         likelihood model =
-            likelihood_of(ctx, &memory, &(regression){LIKELIHOOD_SHARES, FITTED, BINS, 1, .y = y}, 0, FITTED);
+            likelihood_of(ctx, &memory, &(regression){LIKELIHOOD_SHARES, FITTED, BINS, 1, .y = y});
         assert_close(log_posterior(&model, x, point), expected[0], 1e-10);
         for (size_t i = 0; i < PARAMETERS; i++) {
             double kept = point[i], nudge = 3e-5;
