@@ -62,8 +62,11 @@ TEST(a_run_of_numbers_reads_as_each_alone)
         char text[COUNT * 32 + DECIMAL_OVERREAD] = {0}, *end = text;
         double expected[COUNT], values[COUNT];
         for (size_t i = 0; i < COUNT; i++) {
-            int length =
-                sprintf(end, "%#.*f;", (int)random_below(&random, 20), 12 * random_uniform(&random) - 1);
+            /* Most tables keep to one number of decimals, but for zeros at the end. */
+            size_t decimals = trial % 3 && random_below(&random, 10)
+                                  ? (size_t)trial % 11
+                                  : random_below(&random, trial % 5 ? 6 : 20);
+            int length = sprintf(end, "%#.*f;", (int)decimals, 12 * random_uniform(&random) - 1);
             expected[i] = strtod(end, NULL);
             if (trial % 2) *strchr(end, '.') = ',';
             end += length;

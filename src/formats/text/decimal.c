@@ -135,13 +135,31 @@ static inline uint64_t leading_digits(uint64_t bytes, uint64_t others, const cha
     return join_digits(bytes & ((others ^ (others - 1)) >> 8));
 }
 
+/* Numbers of one digit, the mark, this many decimals (below 8) and the separator. Where each starts is known
+ * before the last is read, so the processor overlaps them. */
+static inline size_t read_even_run(const char **text, const char *end, char separator, char mark,
+                                   unsigned decimals, size_t count, double *out)
+{
+    const char *at = *text;
+    uint64_t digits = (1ULL << 8 * decimals) - 1;
+    size_t done = 0;
+    for (; done < count && at < end; done++, at += decimals + 3) {
+        uint64_t first = (uint64_t)(at[0] - '0'), others, bytes = load_eight(at + 2, &others);
+        if (at[1] != mark || first > 9 || (others & digits) || at[decimals + 2] != separator) break;
+        out[done] = (double)(int64_t)join_digits((bytes & digits) << 8 | first) / 1e7;
+    }
+    *text = at;
+    return done;
+}
+
 /* Most spectra are a run of "0.123456,": one digit, the mark, up to 15 decimals and the separator. */
 static inline size_t read_usual_run(const char **text, const char *end, char separator, char mark,
                                     size_t count, double *out)
 {
     const char *at = *text;
     size_t done = 0;
-    for (; done < count && at < end && (at[1] == '.' || at[1] == mark); done++) {
+    unsigned most_decimals = 0; /* Fewer are usually for zeros that were dropped. */
+    while (done < count && at < end && (at[1] == '.' || at[1] == mark)) {
         uint64_t first = (uint64_t)(at[0] - '0'), others, bytes = load_eight(at + 2, &others);
         const char *after = at + 2;
         if (first > 9) break;
@@ -156,7 +174,12 @@ static inline size_t read_usual_run(const char **text, const char *end, char sep
                 (double)(int64_t)(whole * WHOLE_TENS[7] + leading_digits(bytes, others, &after) / 10) / 1e15;
         }
         if (*after != separator) break;
+        char own_mark = at[1];
+        if ((unsigned)(after - at - 2) > most_decimals) most_decimals = (unsigned)(after - at - 2);
         at = after + 1;
+        done++;
+        if (most_decimals < 8)
+            done += read_even_run(&at, end, separator, own_mark, most_decimals, count - done, out + done);
     }
     *text = at;
     return done;
