@@ -97,25 +97,38 @@ loam_status process_tune(loam_context *ctx, const double *distances, size_t size
     return LOAM_OK;
 }
 
+static void solve_factored(loam_context *ctx, const double *factor, size_t size, double *x)
+{
+    KERNELS(ctx, triangular)->solve_transposed(factor, size, x);
+    KERNELS(ctx, triangular)->solve(factor, size, x);
+}
+
 static loam_status solve_in_place(loam_context *ctx, double *matrix, size_t size, double *x)
 {
-    const triangular_kernels *triangular = KERNELS(ctx, triangular);
-    if (!triangular->factor(matrix, size)) return not_computable(ctx);
-    triangular->solve_transposed(matrix, size, x);
-    triangular->solve(matrix, size, x);
+    if (!KERNELS(ctx, triangular)->factor(matrix, size)) return not_computable(ctx);
+    solve_factored(ctx, matrix, size, x);
     return LOAM_OK;
 }
 
 loam_status process_fit(loam_context *ctx, const double *distances, const double *response, process *fit)
 {
     size_t size = fit->size, step = padded(size);
-    covariances(ctx, fit->settings, distances, size * step, fit->factor);
     for (size_t i = 0; i < size; i++) {
+        /* Only the upper triangle is read. */
+        size_t skipped = i / WIDEST_VECTOR * WIDEST_VECTOR, start = i * step + skipped;
+        memset(fit->factor + i * step, 0, skipped * sizeof(double));
+        covariances(ctx, fit->settings, distances + start, step - skipped, fit->factor + start);
         fit->factor[i * step + i] += fit->settings.noise;
         memset(fit->factor + i * step + size, 0, (step - size) * sizeof(double));
     }
     memcpy(fit->weights, response, size * sizeof *response);
     return solve_in_place(ctx, fit->factor, size, fit->weights);
+}
+
+void process_refit(loam_context *ctx, const double *response, process *fit)
+{
+    memcpy(fit->weights, response, fit->size * sizeof *response);
+    solve_factored(ctx, fit->factor, fit->size, fit->weights);
 }
 
 double process_predict(loam_context *ctx, const process *fit, const double *distances, double *scratch)

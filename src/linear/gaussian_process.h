@@ -25,6 +25,9 @@ typedef struct {
 
 loam_status process_fit(loam_context *ctx, const double *distances, const double *response, process *fit);
 
+/* Fits another response with the same settings, which saves the cubic work. */
+void process_refit(loam_context *ctx, const double *response, process *fit);
+
 /* From a point's padded(size) distances to those of the fit. `scratch` has as much room. */
 double process_predict(loam_context *ctx, const process *fit, const double *distances, double *scratch);
 

@@ -14,8 +14,16 @@ typedef struct {
     double *directions;   /* Row j gives the scores of component j + 1, with an sd of 1. */
 } pls_regression;
 
-/* Fits `response` on the listed rows of `x` (all of them if `rows` is NULL). Its rows must be contiguous. */
-loam_status pls_regress(loam_context *ctx, pool *owner, const pls_settings *settings, matrix_view x,
-                        const double *response, const size_t *rows, size_t count, pls_regression *out);
+typedef struct {
+    matrix_view x;                  /* With contiguous rows. */
+    const double *const *responses; /* [response][row of x] */
+    size_t response_count;
+    const size_t *rows; /* Those to fit; NULL for the first `count`. */
+    size_t count;
+} regression_data;
+
+/* `out` gets a model per response. They share the work on X'X. */
+loam_status pls_regress(loam_context *ctx, pool *owner, const pls_settings *settings, regression_data data,
+                        pls_regression *out);
 
 #endif

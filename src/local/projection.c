@@ -44,8 +44,9 @@ static loam_status find_components(loam_context *ctx, pool *owner, distance_kind
     if (kind == DISTANCE_PLS) {
         pls_regression model;
         TRY(pls_regress(ctx, owner, &(pls_settings){.components = most},
-                        matrix_of(spectra->values, spectra->count, bands), library->values, NULL,
-                        spectra->count, &model));
+                        (regression_data){matrix_of(spectra->values, spectra->count, bands), &library->values,
+                                          1, NULL, spectra->count},
+                        &model));
         *out = (projection){model.components, model.centre, model.directions};
         return LOAM_OK;
     }

@@ -185,9 +185,13 @@ TEST(a_regression_predicts_from_its_coefficients_and_has_unit_scores)
     sample_data data = simulate(30, 7);
     weighted_settings settings = {{6, true, false}, 6};
     pls_regression model;
-    assert_ok(ctx,
-              pls_regress(ctx, &memory, &settings.pls, (matrix_view){data.x[0], MOST_ROWS, 30, MOST_BANDS, 1},
-                          data.y[0], NULL, MOST_ROWS, &model));
+    assert_ok(
+        ctx,
+        pls_regress(
+            ctx, &memory, &settings.pls,
+            (regression_data){
+                {data.x[0], MOST_ROWS, 30, MOST_BANDS, 1}, (const double *[]){data.y[0]}, 1, NULL, MOST_ROWS},
+            &model));
     const double *coefficients = model.coefficients + 6 * 30;
     assert_close(model.response_mean + plain_dot(data.x[MOST_ROWS], coefficients, 30) -
                      plain_dot(model.centre, coefficients, 30),

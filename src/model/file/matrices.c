@@ -1,6 +1,9 @@
 #include "model/file/matrices.h"
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* The same hashes, with the processor's widest vectors. */
+#endif
 
 #include "base/parallel.h"
 #include "base/statistics.h"

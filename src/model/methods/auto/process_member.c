@@ -138,6 +138,16 @@ static loam_status predict_global(loam_context *ctx, const member_task *task)
     return parallel_for(ctx, NULL, blocks, predict_block, &job);
 }
 
+/* The first property with the same settings. They come from a coarse grid, so many are. */
+static size_t first_alike(const process_settings *settings, size_t p)
+{
+    size_t first = 0;
+    while (first < p &&
+           (settings[first].length != settings[p].length || settings[first].noise != settings[p].noise))
+        first++;
+    return first;
+}
+
 static loam_status predict_from_neighbours(loam_context *ctx, void *shared, size_t index, size_t worker)
 {
     (void)worker;
@@ -155,11 +165,18 @@ static loam_status predict_from_neighbours(loam_context *ctx, void *shared, size
     TRY(take_subset(ctx, &scratch, task, rows, size, &near));
     double *factor = pool_resize(&scratch, NULL, size * padded(size), sizeof *factor);
     if (!factor) return OUT_OF_MEMORY(ctx);
-    for (size_t p = 0; p < task->data->property_count; p++) {
-        process fit = {job->settings[p], size, weights, factor};
-        TRY(process_fit(ctx, near.distances, near.centred[p], &fit));
-        task->out[p * task->samples.rows->count + job->first + index] =
-            near.means[p] + process_predict(ctx, &fit, distances, covariances);
+    size_t properties = task->data->property_count;
+    for (size_t first = 0; first < properties; first++) {
+        process fit = {job->settings[first], size, weights, factor};
+        for (size_t p = first; p < properties; p++) {
+            if (first_alike(job->settings, p) != first) continue;
+            if (p == first)
+                TRY(process_fit(ctx, near.distances, near.centred[p], &fit));
+            else
+                process_refit(ctx, near.centred[p], &fit);
+            task->out[p * task->samples.rows->count + job->first + index] =
+                near.means[p] + process_predict(ctx, &fit, distances, covariances);
+        }
     }
     return LOAM_OK;
 }
