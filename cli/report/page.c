@@ -2,6 +2,7 @@
  * cell, which keeps a page of 10,000 samples small. */
 #include "report/page.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 #include <time.h>
@@ -37,8 +38,9 @@ static void release_json(void *value)
 static json_t *json_of_text(const page_data *data, const char *text)
 {
     char *shown = paths_shorten(data->memory, data->paths, text);
+    errno = 0;
     json_t *value = json_string(shown);
-    if (value || !shown) return value;
+    if (value || !shown || errno == ENOMEM) return value;
     for (char *c = shown; *c; c++)
         if (*c & 0x80) *c = '?';
     return json_string(shown);

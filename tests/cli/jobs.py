@@ -66,7 +66,7 @@ def write_inputs(folder, known, new):
     write_spectra(folder / "scans.csv", ids[:known], axis, values[:known])
     write_spectra(folder / "new.csv", ids[known:], axis, values[known:])
     header = ["sample_id", "carbon", "clay", "site"]
-    sheet = [[name, *amounts[i, :2], f"site{i % 3}"] for i, name in enumerate(ids)]
+    sheet = [[name, *amounts[i, :2], f"Höhe {i % 3}"] for i, name in enumerate(ids)]
     for name, part in (("lab", sheet[:known]), ("new_lab", sheet[known:]), ("spikes", sheet[-2:])):
         write_table(folder / f"{name}.csv", header, part)
     table = [["id", *axis.tolist()], ["Zürich Höhe", *values[0].tolist()]]

@@ -20,9 +20,10 @@ bool is_plain_ascii(const char *bytes, size_t size)
 
 static bool is_utf8(const char *bytes, size_t size)
 {
+    errno = 0;
     json_t *text = json_stringn(bytes, size);
     json_decref(text);
-    return text;
+    return text || errno == ENOMEM; /* It allocates only for text that it has found valid. */
 }
 
 static bool ends_word(char byte)
