@@ -12,7 +12,7 @@ function(install_printed file folder)
   set(printed ${printed} share/${file} PARENT_SCOPE)
 endfunction()
 
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   install_printed(loamspec.1 ${CMAKE_INSTALL_MANDIR}/man1 manual)
   install_printed(loamspec.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion bash)
   install_printed(_loamspec ${CMAKE_INSTALL_DATADIR}/zsh/site-functions completion zsh)
