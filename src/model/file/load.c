@@ -186,7 +186,12 @@ static loam_status read_model(loam_context *ctx, const database_file *file, loam
     if (status == LOAM_ERROR_USAGE)
         return FAIL(ctx, LOAM_ERROR_INPUT, "the model needs a newer loamspec: %s", ctx->error);
     TRY(status);
-    TRY(model_open(ctx, model));
+    const spectral_grid *grid = &model->library.spectra->grid;
+    if (axis_first_disorder(grid->axis, grid->bands) < grid->bands)
+        return damaged(ctx, "its bands are out of order");
+    /* The user has given no option here. */
+    if ((status = model_open(ctx, model)) == LOAM_ERROR_USAGE) return damaged(ctx, ctx->error);
+    TRY(status);
     *out = pool_disown(&scratch, model);
     return LOAM_OK;
 }
