@@ -62,6 +62,13 @@ def r_package(name: str) -> str | None:
     return timed(["Rscript", PEERS / "install.R", name]).output.strip() or None
 
 
+def timed_with_peak(command: Command) -> Timing:
+    """GNU time starts it, as a child of Python would inherit Python's peak of memory."""
+    run = timed(["/usr/bin/time", "-f", "%M", "-a", "-o", "/dev/stdout", *command])
+    run.peak_mb = int(run.output.split()[-1]) / 1024
+    return run
+
+
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """As Markdown, ready for the docs."""
     lines = [[f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]

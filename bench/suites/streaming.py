@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 import numpy as np
-from harness import PROGRAM, ROOT, print_table, timed
+from harness import PROGRAM, ROOT, print_table, timed, timed_with_peak
 
 DATA = ROOT / "examples" / "nirsoil"
 GRID = "1100:2486:14"
@@ -29,11 +29,9 @@ def write_scans(path: Path, count: int) -> None:
             file.write(f"soil_{sample:07},{lines[sample % DISTINCT]}{scan:07}\n")
 
 
-def measure(folder: Path, *words: object) -> list[object]:
-    """CPU seconds and peak MB. GNU time starts it, as a child of Python would inherit Python's peak."""
-    peak = folder / "peak.txt"
-    run = timed(["/usr/bin/time", "-f", "%M", "-o", peak, PROGRAM, *words, "--threads", 1])
-    return [run.cpu, int(peak.read_text()) / 1024]
+def measure(*words: object) -> list[object]:
+    run = timed_with_peak([PROGRAM, *words, "--threads", 1])
+    return [run.cpu, run.peak_mb]
 
 
 def run(folder: Path) -> None:
@@ -45,6 +43,6 @@ def run(folder: Path) -> None:
         for count in counts:
             write_scans(scans, count)
             words = ["predict", model, scans, "-o", folder / "out.csv"]
-            whole = measure(folder, *words, "--at-once", count) if count <= 100_000 else ["", ""]
-            rows.append([f"`{recipe}`", f"{count:,}", *measure(folder, *words), *whole])
+            whole = measure(*words, "--at-once", count) if count <= 100_000 else ["", ""]
+            rows.append([f"`{recipe}`", f"{count:,}", *measure(*words), *whole])
     print_table("predict on one core", ["Model", "Scans", "CPU s", "Peak MB", "In one piece: s", "MB"], rows)
