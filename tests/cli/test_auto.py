@@ -91,14 +91,18 @@ def test_a_small_library_gets_one_model(soils, tmp_path, count):
 
 def test_a_large_library_is_fitted_locally(soils, tmp_path):
     axis = np.arange(4000.0, 599, -300)
-    library, lab, _ = noisy_soils(tmp_path, 2001, 3, axis)
+    library, lab, _ = noisy_soils(tmp_path, 2060, 3, axis)
     scans, _, truth = noisy_soils(tmp_path, 100, 4, axis)
     # Two groups leave the held-out samples few neighbours to find, and a quick test.
-    sheet = [[*row.values(), i < 20] for i, row in enumerate(rows(lab))]
-    write_table(lab, ["sample_id", "carbon_g_kg", "site"], sheet)
-    soils.train("--group site --axis cm-1 --signal absorbance", library=library, lab=lab)
-    assert described(soils)["held_out"][0]["samples"] == 2000
-    assert rmse(soils.predict(scans=scans), truth) < 3.2
+    sheet = [[*row.values(), i < 20, row["carbon_g_kg"] if i % 40 else ""] for i, row in enumerate(rows(lab))]
+    write_table(lab, ["sample_id", "carbon_g_kg", "site", "fewer"], sheet)
+    options = "--property fewer,carbon_g_kg --group site --axis cm-1 --signal absorbance"
+    soils.train(options, library=library, lab=lab)
+    assert [row["samples"] for row in described(soils)["held_out"]] == [2000, 2000]
+    # The part with gaps picks its rows from scores that both share.
+    predicted = soils.predict("--threads", 1, scans=scans)
+    assert rmse(predicted[::2], truth) < 3.2 and rmse(predicted[1::2], truth) < 3.2
+    assert soils.predict("--threads", 3, "--at-once", 7, scans=scans) == predicted
 
 
 @pytest.mark.parametrize("axis", [[2900, 1600, 1050], np.geomspace(2800, 3000, 45), np.arange(600, 4000, 80)])

@@ -256,3 +256,26 @@ def test_new_scans_need_only_the_range_of_a_leading_crop(tmp_path):
     loamspec("train", short, *recipe, "--axis", "cm-1", "-o", tmp_path / "b.loam")
     found, wanted = (loamspec("predict", tmp_path / name, short).stdout for name in ("a.loam", "b.loam"))
     assert_close(column(rows(found), "prediction"), column(rows(wanted), "prediction"), 1e-9)
+
+
+def test_neighbours_in_a_large_library_with_gaps_are_exact(soils, tmp_path):
+    ids, axis, values, amounts = simulated_soils(8400, axis=np.arange(4000.0, 599, -200))
+    new_ids, _, new_values, _ = simulated_soils(60, seed=2, axis=axis)
+    measured = np.arange(len(ids)) % 30 > 0
+    sheet = [
+        [name, 40 * a[0] if known else "", a[1]]
+        for name, a, known in zip(ids, amounts, measured, strict=True)
+    ]
+    write_table(soils.lab, ["sample_id", "carbon_g_kg", "other"], sheet)
+    write_spectra(soils.library, ids, axis, values)
+    write_spectra(soils.new, new_ids, axis, new_values)
+    recipe = "--property carbon_g_kg,other --method local --k 40 --steps snv --distance euclidean"
+    soils.train(f"{recipe} --components 1:3 --axis cm-1 --signal absorbance")
+    known, new = ((x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True) for x in (values, new_values))
+    nearest = np.argsort(np.linalg.norm(new[:, None] - known[measured], axis=2))[:, :40]
+    near = tmp_path / "near.csv"
+    # Three samples treat only the rows that they read, and sixty the whole library.
+    listing = ["--neighbours", near, "--list-neighbours", 40, "--axis", "cm-1"]
+    assert soils.predict(*listing) == soils.predict(*listing, "--at-once", 3)
+    listed = [row["neighbour_id"] for row in rows(near) if row["property"] == "carbon_g_kg"]
+    assert listed == np.array(ids)[measured][nearest].ravel().tolist()
