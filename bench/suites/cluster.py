@@ -40,14 +40,14 @@ def split(folder: Path, words: list[object]) -> list[str]:
 
 
 def run(folder: Path) -> None:
-    library, new, small = simulated("library", 10_000), simulated("new", 10_000), simulated("new", 1_000)
+    library, new, small = simulated("library", 1_000), simulated("new", 10_000), simulated("new", 1_000)
     model, rows = folder / "model.loam", []
     for name, recipe in RECIPES.items():
         training = [library.spectra, "--lab", library.lab, "--property", "property_a", *recipe]
         timed([PROGRAM, "train", *training, "-o", model])
         jobs: dict[str, list[object]] = {
             "`predict` 10,000 samples": ["predict", model, new.spectra],
-            "`validate --group site --folds 4`": ["validate", *training, "--group", "site", "--folds", 4],
+            "`validate --folds 8`": ["validate", *training, "--folds", 8],
             "`validate --test` of 1,000": [
                 "validate",
                 *training,
@@ -59,4 +59,4 @@ def run(folder: Path) -> None:
         }
         rows += [[job, name, *split(folder, words)] for job, words in jobs.items()]
     header = ["Job", "Method", *(f"`-n {ranks}`" for ranks in RANKS)]
-    print_table("CPU seconds of each rank, on a library of 10,000", header, rows)
+    print_table("CPU seconds of each rank, on a library of 1,000", header, rows)

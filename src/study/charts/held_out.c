@@ -7,10 +7,9 @@
 #include "model/trust/intervals.h"
 #include "study/charts/curves.h"
 #include "study/charts/traits.h"
-#include "study/folds.h"
 #include "study/inputs.h"
 #include "study/validate/figures.h"
-#include "study/validate/trial.h"
+#include "study/validate/fold_trials.h"
 
 /* Enough library samples to show how the error depends on the size of the neighbourhood. */
 enum { SIZE_TRIALS = 200 };

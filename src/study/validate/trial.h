@@ -4,7 +4,6 @@
 
 #include "base/crew.h"
 #include "model/model.h"
-#include "study/folds.h"
 
 /* A validation under way. Each member of a crew takes a run of its trials from crew_deal. */
 typedef struct {
@@ -43,10 +42,5 @@ loam_status trials_collect(loam_context *ctx, validation *run);
 
 /* Checks that every member of the crew has read the same samples. */
 loam_status trials_agree(loam_context *ctx, const soil_library *samples, const char *what);
-
-/* Predicts each fold from the rest. `scored` is the library, or that with gaps for what is not to be
- * predicted. `groups`, if not NULL, has each row's cell for the column `group`. */
-loam_status trials_of_folds(loam_context *ctx, validation *run, const fold_plan *folds,
-                            const soil_library *scored, const char *const *groups);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "loamspec/study.h"
 #include "study/validate/figures.h"
+#include "study/validate/fold_trials.h"
 #include "study/validate/regions.h"
 #include "study/validate/sampling.h"
 #include "study/validate/test_set.h"
