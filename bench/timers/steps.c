@@ -34,7 +34,8 @@ static loam_status run(loam_context *ctx, const char *path, size_t copies, char 
     loam_spectra *spectra;
     TRY(loam_source_from_files(ctx, &path, 1, NULL, &source));
     pool_adopt(&scratch, source, pool_object_free);
-    TRY(spectra_gather(ctx, &scratch, source, &(gather_request){0}, &spectra));
+    TRY(loam_source_load(ctx, source, NULL, &spectra));
+    if (!pool_adopt(&scratch, spectra, pool_object_free)) return OUT_OF_MEMORY(ctx);
     size_t count = spectra->count * copies, *rows = POOL_NEW(&scratch, size_t, count);
     for (size_t i = 0; rows && i < count; i++) rows[i] = i % spectra->count;
     spectra = rows ? spectra_rows(&scratch, spectra, rows, count) : NULL;

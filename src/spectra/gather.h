@@ -1,4 +1,4 @@
-/* From a source of scans to one spectrum per sample on one grid. Only the gridded spectra are kept. */
+/* From a source of scans as stored to batches of scans in one signal, on one grid. */
 #ifndef LOAM_SPECTRA_GATHER_H
 #define LOAM_SPECTRA_GATHER_H
 
@@ -26,14 +26,9 @@ typedef struct {
     /* Whether a table of several scans that does not fit the grid is an error, and not skipped like a stray
      * file: a model that lacks a part of its library is not the model that was asked for. */
     bool needs_every_table;
-    bool keeps_replicates; /* A row per scan, where ids may repeat. */
-    /* For gather_batches: whether a batch comes with surveys, and whether with those and no values. */
+    /* Whether a batch comes with surveys, and whether with those and no values. */
     bool surveys, only_surveys;
 } gather_request;
-
-/* Converts, resamples and averages replicates. Samples keep the order of their first scans. */
-loam_status spectra_gather(loam_context *ctx, pool *owner, loam_source *source, const gather_request *request,
-                           loam_spectra **out);
 
 /* Receives converted scans on an axis that is the same for every batch. Only the bands from `first_band`
  * to `end_band` hold values: all of them if the request has a grid, else those that every
@@ -48,8 +43,7 @@ typedef struct {
 
 typedef loam_status (*gridded_visitor)(loam_context *ctx, void *state, const gridded_batch *batch);
 
-/* The first half of spectra_gather: converts and resamples a batch at a time, and keeps nothing.
- * Fails if no scan could be read. */
+/* Converts and resamples a batch at a time, and keeps nothing. Fails if no scan could be read. */
 loam_status gather_batches(loam_context *ctx, loam_source *source, const gather_request *request,
                            gridded_visitor visit, void *state);
 

@@ -16,7 +16,8 @@ typedef struct {
 
 loam_status pretreatment_new(loam_context *ctx, pool *owner, const steps *chain, pretreatment *out);
 
-/* Averages replicates and treats them, as spectra_gather and then steps_fit or steps_apply would. */
+/* Averages replicates and treats them, as steps_fit or steps_apply would. Samples keep the order of their
+ * first scans. */
 loam_status pretreat(loam_context *ctx, pool *owner, pretreatment *self, loam_source *source,
                      loam_spectra **out);
 

@@ -5,6 +5,7 @@
 
 #include "kernels/spline.h"
 #include "spectra/stretches.h"
+#include "spectra/units.h"
 
 /* A knot's pull on a spline fades at least twofold with each knot, and nearly fourfold on an even axis. */
 enum { SPLINE_REACH = 40 };
@@ -29,11 +30,9 @@ static const char *unit_suffix(const spectral_grid *grid)
 
 static loam_status check_range(loam_context *ctx, const spectral_grid *from, const spectral_grid *to)
 {
-    double low = fmin(from->axis[0], from->axis[from->bands - 1]);
-    double high = fmax(from->axis[0], from->axis[from->bands - 1]);
-    double least = fmin(to->axis[0], to->axis[to->bands - 1]);
-    double most = fmax(to->axis[0], to->axis[to->bands - 1]);
-    bool lacks_low = least<low - allowed_overhang(from), lacks_high = most> high + allowed_overhang(from);
+    double low = axis_low(from), high = axis_high(from), least = axis_low(to), most = axis_high(to);
+    bool lacks_low = least < low - allowed_overhang(from);
+    bool lacks_high = most > high + allowed_overhang(from);
     if (lacks_low && lacks_high)
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "the scans cover %g to %g%s, but %g to %g is needed: %g to %g and %g to %g are missing",

@@ -1,9 +1,10 @@
 /* A source as plain spectra: the library's side of `loamspec read`. */
 #include <math.h>
+#include <string.h>
 
 #include "base/options.h"
 #include "base/text.h"
-#include "spectra/gather.h"
+#include "spectra/quality/means.h"
 
 enum { MOST_GRID_BANDS = 1000000 };
 
@@ -39,6 +40,63 @@ static loam_status parse_grid(loam_context *ctx, pool *owner, const char *text, 
     return LOAM_OK;
 }
 
+typedef struct {
+    loam_spectra *scans;
+    size_t first_band, end_band;
+} collection;
+
+static loam_status collect(loam_context *ctx, void *state, const gridded_batch *batch)
+{
+    collection *job = state;
+    loam_spectra *all = job->scans;
+    size_t size = batch->scans.grid.bands * sizeof(double);
+    if (all->count == 0) {
+        all->grid = batch->scans.grid;
+        all->grid.axis = pool_copy(&all->memory, all->grid.axis, 1, size);
+    }
+    job->first_band = batch->first_band;
+    job->end_band = batch->end_band;
+    for (size_t row = 0; row < batch->scans.count; row++, all->count++) {
+        all->values = pool_grow(&all->memory, all->values, all->count, size);
+        all->ids = pool_grow(&all->memory, all->ids, all->count, sizeof *all->ids);
+        const char *id = pool_text(&all->memory, batch->scans.ids[row]);
+        if (all->memory.failed) return OUT_OF_MEMORY(ctx);
+        memcpy(spectrum_at(all, all->count), spectrum_at(&batch->scans, row), size);
+        all->ids[all->count] = id;
+    }
+    return LOAM_OK;
+}
+
+/* A row per scan, on the bands that all cover. */
+static loam_status load_scans(loam_context *ctx, loam_source *source, const gather_request *request,
+                              loam_spectra **out)
+{
+    SCOPED_POOL(scratch);
+    loam_spectra *all = pool_object(&scratch, sizeof *all);
+    if (!all) return OUT_OF_MEMORY(ctx);
+    collection job = {.scans = all};
+    TRY(gather_batches(ctx, source, request, collect, &job));
+    size_t bands = job.end_band - job.first_band;
+    for (size_t row = 0; bands < all->grid.bands && row < all->count; row++)
+        memmove(all->values + row * bands, spectrum_at(all, row) + job.first_band, bands * sizeof(double));
+    all->grid.axis += job.first_band;
+    all->grid.bands = bands;
+    if (!(all->values = pool_resize(&all->memory, all->values, all->count, bands * sizeof(double))))
+        return OUT_OF_MEMORY(ctx);
+    *out = pool_disown(&scratch, all);
+    return LOAM_OK;
+}
+
+static loam_status load_means(loam_context *ctx, loam_source *source, const gather_request *request,
+                              loam_spectra **out)
+{
+    SCOPED_POOL(scratch);
+    scan_set *set;
+    TRY(scan_set_hold(ctx, &scratch, source, request, (holding){.bytes = SIZE_MAX}, &set));
+    TRY(review_replicates(ctx, &set->tally));
+    return means_collect(ctx, NULL, set, NULL, set->tally.ids.count, NULL, out);
+}
+
 loam_status loam_source_load(loam_context *ctx, loam_source *source, loam_options options, loam_spectra **out)
 {
     *out = NULL;
@@ -50,9 +108,8 @@ loam_status loam_source_load(loam_context *ctx, loam_source *source, loam_option
     TRY(option_choice(ctx, options, "to-signal", SIGNAL_CHOICES, &signal));
     TRY(option_switch(ctx, options, "average", &averages));
     gather_request request = {
-        .grid = {.unit = (loam_axis_unit)(unit + 1), .signal = (loam_signal)(signal + 1)},
-        .keeps_replicates = !averages};
+        .grid = {.unit = (loam_axis_unit)(unit + 1), .signal = (loam_signal)(signal + 1)}};
     const char *grid = option_text(options, "grid");
     if (grid) TRY(parse_grid(ctx, &scratch, grid, &request.grid));
-    return spectra_gather(ctx, NULL, source, &request, out);
+    return (averages ? load_means : load_scans)(ctx, source, &request, out);
 }

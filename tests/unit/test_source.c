@@ -13,6 +13,13 @@ static double *even_axis(pool *owner)
     return axis;
 }
 
+static loam_spectra *load_means(loam_context *ctx, pool *owner, loam_source *source)
+{
+    loam_spectra *means;
+    assert_ok(ctx, loam_source_load(ctx, source, (const char *[]){"average", NULL}, &means));
+    return pool_adopt(owner, means, pool_object_free);
+}
+
 TEST(replicates_are_averaged_across_batches_each_time_a_source_is_read)
 {
     TEST_CONTEXT(ctx);
@@ -26,8 +33,7 @@ TEST(replicates_are_averaged_across_batches_each_time_a_source_is_read)
               loam_source_from_arrays(ctx, values, SCANS, BANDS, even_axis(&memory), ids, NULL, &source));
     pool_adopt(&memory, source, pool_object_free);
     for (ctx->threads = 1; ctx->threads <= 3; ctx->threads += 2) {
-        loam_spectra *means;
-        assert_ok(ctx, spectra_gather(ctx, &memory, source, &(gather_request){0}, &means));
+        loam_spectra *means = load_means(ctx, &memory, source);
         assert_int_equal(means->count, SAMPLES);
         assert_int_equal(means->grid.unit, LOAM_AXIS_WAVENUMBER);
         for (size_t i = 0; i < SAMPLES * BANDS; i++) {
@@ -69,7 +75,7 @@ TEST(means_do_not_depend_on_how_many_scans_are_held)
     SCOPED_POOL(memory);
     loam_source *source = scattered_source(ctx, &memory);
     loam_spectra *wanted, *found;
-    assert_ok(ctx, spectra_gather(ctx, &memory, source, &(gather_request){0}, &wanted));
+    wanted = load_means(ctx, &memory, source);
     const size_t rows_held[] = {0, 1, 300, SCANS};
     for (size_t i = 0; i < COUNT_OF(rows_held); i++) {
         scan_set *set;
@@ -91,7 +97,7 @@ TEST(treating_in_blocks_gives_what_treating_all_at_once_does)
         pretreatment treatment;
         loam_spectra *means, *wanted, *found;
         assert_ok(ctx, steps_parse(ctx, &memory, chains[i], &chain));
-        assert_ok(ctx, spectra_gather(ctx, &memory, source, &(gather_request){0}, &means));
+        means = load_means(ctx, &memory, source);
         assert_ok(ctx, steps_fit(ctx, &memory, chain, &(shelf){.store = store_new(&memory)}, means, &wanted));
         assert_ok(ctx, pretreatment_new(ctx, &memory, chain, &treatment));
         for (int turn = 0; turn < 2; turn++) {

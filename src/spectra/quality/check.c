@@ -1,6 +1,4 @@
 /* The checks as tables: the library's side of `loamspec check`. */
-#include <stdlib.h>
-
 #include "loamspec/quality.h"
 #include "spectra/quality/screen.h"
 
@@ -16,21 +14,9 @@ typedef struct {
     size_t lost_samples, unchecked;
 } checking;
 
-static int is_scan(const void *number, const void *entry)
-{
-    size_t wanted = *(const size_t *)number, found = ((const duplicate_scan *)entry)->scan;
-    return (wanted > found) - (wanted < found);
-}
-
-static const duplicate_scan *find_duplicate(const scan_set *set, size_t scan)
-{
-    if (!set->duplicates) return NULL;
-    return bsearch(&scan, set->duplicates, set->duplicate_count, sizeof *set->duplicates, is_scan);
-}
-
 static const char *duplicate_reason(pool *owner, const scan_set *set, size_t scan)
 {
-    const duplicate_scan *twin = find_duplicate(set, scan);
+    const duplicate_scan *twin = duplicate_of(&set->duplicates, scan);
     if (twin->sample == twin->twin_sample) return "is a copy of an earlier replicate";
     return pool_printf(owner, "has exactly the values of a scan of '%s'",
                        set->tally.ids.names[twin->twin_sample]);
@@ -62,7 +48,8 @@ static loam_status check_sample(loam_context *ctx, checking *job, size_t sample)
     TRY(scan_set_judge(ctx, set, sample, &agreeing));
     size_t sound = agreeing;
     for (judged_scan *scan = set->judged; scan < set->judged + scans; scan++)
-        if (!scan->fault && find_duplicate(set, scan->number)) scan->fault = FAULT_DUPLICATE, sound--;
+        if (!scan->fault && duplicate_of(&set->duplicates, scan->number))
+            scan->fault = FAULT_DUPLICATE, sound--;
     job->lost_samples += sound == 0;
     for (size_t i = 0; i < scans; i++) {
         const judged_scan *scan = &set->judged[i];

@@ -1,6 +1,5 @@
 #include "spectra/quality/scan_set.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* In the spool, each is followed by the scan's values. */
@@ -8,11 +7,6 @@ typedef struct {
     judged_scan scan;
     size_t previous; /* The same sample's scan before this one. */
 } scan_record;
-
-typedef struct {
-    uint64_t fingerprint;
-    uint32_t sample, scan;
-} scan_print;
 
 typedef struct {
     scan_set *set;
@@ -82,47 +76,6 @@ static loam_status put_aside(loam_context *ctx, void *state, const gridded_batch
     return LOAM_OK;
 }
 
-static int by_fingerprint(const void *left, const void *right)
-{
-    const scan_print *a = left, *b = right;
-    if (a->fingerprint != b->fingerprint) return a->fingerprint < b->fingerprint ? -1 : 1;
-    return (a->scan > b->scan) - (a->scan < b->scan);
-}
-
-static int by_scan(const void *left, const void *right)
-{
-    const duplicate_scan *a = left, *b = right;
-    return (a->scan > b->scan) - (a->scan < b->scan);
-}
-
-/* Adds the duplicates among scans with one fingerprint. */
-static bool add_twins(scan_set *set, const scan_print *twins, size_t count)
-{
-    size_t stranger = 1; /* The first that belongs to another sample. */
-    while (stranger < count && twins[stranger].sample == twins[0].sample) stranger++;
-    for (size_t i = stranger == count; i < count; i++) {
-        size_t known = set->duplicate_count++;
-        set->duplicates = pool_grow(&set->memory, set->duplicates, known, sizeof *set->duplicates);
-        if (!set->duplicates) return false;
-        size_t twin = stranger < count && twins[i].sample == twins[0].sample ? stranger : 0;
-        set->duplicates[known] = (duplicate_scan){twins[i].scan, twins[i].sample, twins[twin].sample};
-    }
-    return true;
-}
-
-static loam_status find_duplicates(loam_context *ctx, scan_set *set, scan_print *prints)
-{
-    size_t count = set->tally.scans;
-    if (!prints || (set->allowed >> FAULT_DUPLICATE) & 1) return LOAM_OK;
-    qsort(prints, count, sizeof *prints, by_fingerprint);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && prints[end].fingerprint == prints[first].fingerprint) end++;
-        if (!add_twins(set, prints + first, end - first)) return OUT_OF_MEMORY(ctx);
-    }
-    if (set->duplicates) qsort(set->duplicates, set->duplicate_count, sizeof *set->duplicates, by_scan);
-    return LOAM_OK;
-}
-
 static loam_status read_set(loam_context *ctx, pool *owner, loam_source *source, reading job,
                             fault_set allowed, scan_set **out)
 {
@@ -139,7 +92,8 @@ static loam_status read_set(loam_context *ctx, pool *owner, loam_source *source,
         set->grid.axis += set->first_band;
         set->grid.bands = job.end_band - set->first_band;
     }
-    return find_duplicates(ctx, set, job.prints);
+    if (!job.prints || (allowed >> FAULT_DUPLICATE) & 1) return LOAM_OK;
+    return duplicates_find(ctx, &set->memory, job.prints, set->tally.scans, &set->duplicates);
 }
 
 loam_status scan_set_read(loam_context *ctx, pool *owner, loam_source *source, const gather_request *request,

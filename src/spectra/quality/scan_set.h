@@ -4,13 +4,9 @@
 #define LOAM_SPECTRA_QUALITY_SCAN_SET_H
 
 #include "base/spool.h"
+#include "spectra/quality/duplicates.h"
 #include "spectra/quality/judge.h"
 #include "spectra/replicates.h"
-
-/* A scan whose values are those of another. */
-typedef struct {
-    size_t scan, sample, twin_sample;
-} duplicate_scan;
 
 /* The first scans of the first samples, which stay in memory. */
 typedef struct {
@@ -25,9 +21,7 @@ typedef struct {
     size_t first_band, stored_bands; /* Where that lies in the rows that are put aside. */
     replicate_tally tally;
     fault_set allowed;
-    /* In the order of the scans: all that share values with another sample, and repeats within a sample. */
-    duplicate_scan *duplicates;
-    size_t duplicate_count;
+    duplicate_list duplicates;
     held_scans held;
     spool *records;      /* Every scan that is not held. */
     judged_scan *judged; /* Of the sample last judged, in input order. */

@@ -34,8 +34,8 @@ static void note_duplicates(loam_context *ctx, const scan_set *set)
 {
     const duplicate_scan *first = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < set->duplicate_count; i++) {
-        const duplicate_scan *twin = &set->duplicates[i];
+    for (size_t i = 0; i < set->duplicates.count; i++) {
+        const duplicate_scan *twin = &set->duplicates.scans[i];
         if (twin->sample != twin->twin_sample && count++ == 0) first = twin;
     }
     if (first)

@@ -7,7 +7,7 @@
 /* Says what is averaged, what is left out and which samples share a scan. */
 loam_status screen_notes(loam_context *ctx, scan_set *set);
 
-/* spectra_gather with the checks. `options` may have --allow. */
+/* Every sample's screened mean, with those notes. `options` may have --allow. */
 loam_status screened_gather(loam_context *ctx, pool *owner, loam_source *source,
                             const gather_request *request, loam_options options, loam_spectra **out);
 

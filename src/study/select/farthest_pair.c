@@ -1,19 +1,18 @@
 /* The farthest pair without trying every pair. Two rows are farthest apart if they lie on opposite sides of
- * the landmarks' flat space, so their places bound their distance from above too. The places are split into
- * compact cells. Two cells' extents rule out most of their pairs at once, the places nearly all others, and
- * only the rest are compared. */
+ * the landmarks' flat space, so their sketches bound their distance from above too. The sketches are split
+ * into compact cells. Two cells' extents rule out most of their pairs at once, the sketches nearly all
+ * others, and only the rest are compared. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
 #include "kernels/dense.h"
-#include "local/landmarks.h"
 #include "study/compact_order.h"
-#include "study/select/space.h"
+#include "study/select/sketch.h"
 
-enum { CELL_ROWS = 128, MOST_CELLS = 1024, LONGEST_ROUND = 256, DIRECTIONS = MOST_LANDMARKS - 1 };
+enum { CELL_ROWS = 128, MOST_CELLS = 1024, LONGEST_ROUND = 256 };
 
-/* For rounding errors in the places. */
+/* For rounding errors in the sketches. */
 static const double margin = 1e-4;
 
 /* Work, in comparisons of two points: that of two sketches, of a sketch and a cell, and of making a point;
@@ -24,15 +23,6 @@ typedef struct {
     double dissimilarity;
     size_t a, b;
 } row_pair;
-
-/* A row as seen from the middle of all. */
-typedef struct {
-    size_t row;
-    double square;                /* Of its length. */
-    double along[MOST_LANDMARKS]; /* In each direction, and then its height. */
-} sketch;
-
-enum { SKETCH_STEP = sizeof(sketch) / sizeof(double) };
 
 typedef struct {
     sketch *members;
@@ -232,55 +222,6 @@ static loam_status search_rounds(loam_context *ctx, pair_search *job, const cell
             job->to_beat =
                 pow(dissimilarity_length(job->space->measure.kind, best->dissimilarity), 2) * (1 - margin);
         TRY(checkpoint(ctx, "Finding the farthest pair", next, count));
-    }
-    return LOAM_OK;
-}
-
-/* Spectra that are compared by their angle lie on a sphere, and the bounds are tight only around its centre.
- * Moves `middle` there: by least squares, a direction at a time, to where all lengths are most alike. */
-static void find_centre(const sketch *sketches, size_t count, double *middle)
-{
-    enum { ROWS = 1024, SWEEPS = 16 };
-    double squares[ROWS] = {0}, mean[DIRECTIONS] = {0};
-    size_t used = min_size(count, ROWS), step = count / used;
-    for (size_t i = 0; i < used; i++)
-        for (size_t d = 0; d < MOST_LANDMARKS; d++) {
-            double value = sketches[i * step].along[d];
-            squares[i] += (value - middle[d]) * (value - middle[d]);
-            if (d < DIRECTIONS) mean[d] += value / (double)used;
-        }
-    for (size_t turn = 0; turn < SWEEPS * DIRECTIONS; turn++) {
-        size_t d = turn % DIRECTIONS;
-        double cross = 0, spread = 0;
-        for (size_t i = 0; i < used; i++) {
-            double off = sketches[i * step].along[d] - mean[d];
-            cross += off * squares[i];
-            spread += off * off;
-        }
-        double slope = spread > 1e-9 ? cross / spread : 0;
-        for (size_t i = 0; i < used; i++) squares[i] -= slope * (sketches[i * step].along[d] - mean[d]);
-        middle[d] += slope / 2;
-    }
-}
-
-/* Fills in all but each `row`. The landmarks stay with the space, for a second search. */
-static loam_status sketch_rows(loam_context *ctx, const sample_space *space, sketch *sketches, size_t count)
-{
-    SCOPED_POOL(scratch);
-    const landmarks *marks;
-    if (!has_landmarks(&space->learned))
-        TRY(landmarks_add(ctx, space->measure, space->rows, &space->learned));
-    TRY(landmarks_open(ctx, &scratch, space->measure, &space->learned, space->rows->count,
-                       space->rows->grid.bands, &marks));
-    double middle[MOST_LANDMARKS] = {0};
-    for (sketch *next = sketches; next < sketches + count; next++) {
-        landmarks_place(marks, next->row, next->along);
-        for (size_t d = 0; d < DIRECTIONS; d++) middle[d] += next->along[d] / (double)count;
-    }
-    if (space->measure.kind != DISTANCE_EUCLIDEAN && count > CELL_ROWS) find_centre(sketches, count, middle);
-    for (sketch *next = sketches; next < sketches + count; next++) {
-        for (size_t d = 0; d < DIRECTIONS; d++) next->along[d] -= middle[d];
-        next->square = KERNELS(ctx, dense)->dot(next->along, next->along, MOST_LANDMARKS);
     }
     return LOAM_OK;
 }

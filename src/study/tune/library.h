@@ -15,4 +15,8 @@
 loam_status load_tuning_library(loam_context *ctx, pool *owner, const library_inputs *inputs,
                                 loam_options options, const model_recipe *recipe, soil_library *out);
 
+/* The scans of --new, likewise at most --samples of them. */
+loam_status load_new_spectra(loam_context *ctx, pool *owner, loam_source *source,
+                             const gather_request *request, loam_options options, loam_spectra **out);
+
 #endif

@@ -7,6 +7,7 @@
 #include "base/statistics.h"
 #include "loamspec/study.h"
 #include "spectra/stretches.h"
+#include "spectra/units.h"
 #include "study/folds.h"
 #include "study/tune/library.h"
 #include "study/tune/rating.h"
@@ -44,6 +45,7 @@ typedef struct {
 } candidate;
 
 typedef struct {
+    loam_options options;
     const char *first;
     candidate *candidates;
     size_t count, folds;
@@ -78,8 +80,7 @@ static loam_status add_usual_candidates(loam_context *ctx, pool *owner, search *
 /* A resample to round numbers within the scans; in the mid-infrared, within what every instrument covers. */
 static const char *usual_first_step(pool *owner, const spectral_grid *grid)
 {
-    double low = fmin(grid->axis[0], grid->axis[grid->bands - 1]);
-    double high = fmax(grid->axis[0], grid->axis[grid->bands - 1]);
+    double low = axis_low(grid), high = axis_high(grid);
     bool wavenumbers = grid->unit == LOAM_AXIS_WAVENUMBER;
     if (wavenumbers && low < 2000 && high > 2000) {
         low = low <= 608 ? 600 : low;
@@ -87,7 +88,7 @@ static const char *usual_first_step(pool *owner, const spectral_grid *grid)
     }
     if (high - low < USUAL_BANDS) return "none";
     double least = (high - low) / (USUAL_BANDS - 1), spacing = 1;
-    least = fmax(least, fabs(grid->axis[0] - grid->axis[grid->bands - 1]) / (double)(grid->bands - 1));
+    least = fmax(least, (axis_high(grid) - axis_low(grid)) / (double)(grid->bands - 1));
     while (spacing < least) spacing *= 2;
     low = ceil(low);
     high = floor(high);
@@ -110,7 +111,8 @@ static const char *gathering_steps(const search *job)
 
 static loam_status read_options(loam_context *ctx, pool *owner, loam_options options, search *job)
 {
-    *job = (search){.first = option_text(options, "first"),
+    *job = (search){.options = options,
+                    .first = option_text(options, "first"),
                     .folds = DEFAULT_FOLDS,
                     .data.components = DEFAULT_COMPONENTS};
     TRY(options_check(ctx, options, OPTION_GROUPS(loam_tune_steps_options())));
@@ -161,8 +163,7 @@ static loam_status prepare_spectra(loam_context *ctx, pool *owner, const loam_sp
 
     request.grid = library->grid;
     request.library = library;
-    TRY(screened_gather(ctx, owner, new_source, &request, NULL, &gathered));
-    gathered->flaws = NULL; /* Only those of the steps tell chains apart. */
+    TRY(load_new_spectra(ctx, owner, new_source, &request, job->options, &gathered));
     if (gathered->count < 3)
         return FAIL(ctx, LOAM_ERROR_INPUT, "the score needs at least 3 new samples, but has %zu",
                     gathered->count);
