@@ -16,33 +16,50 @@ enum { TILE = REGISTERS / 4, ABREAST = KERNEL_LANES == 8 ? 1 : 2 };
 /* A window that varies this little, beside the largest before it, holds only rounding errors. */
 static const double flat_share = 1e-13;
 
-static void describe_windows(const double *restrict spectra, size_t bands, size_t window,
-                             double *restrict features)
+/* How many of a bundle's points are described at once. With eight lanes, half are idle. */
+enum { DESCRIBED = KERNEL_LANES == 2 ? 2 : BUNDLE };
+
+INLINE vec load_described(const double *from)
 {
-    double mean[BUNDLE] = {0}, squares[BUNDLE] = {0}, largest[BUNDLE] = {0};
-    for (size_t j = 0; j < window; j++)
-        for (int p = 0; p < BUNDLE; p++) mean[p] += spectra[j * BUNDLE + p] - spectra[p];
-    for (int p = 0; p < BUNDLE; p++) mean[p] = spectra[p] + mean[p] / (double)window;
-    for (size_t j = 0; j < window; j++, features += BUNDLE)
-        for (int p = 0; p < BUNDLE; p++) {
-            features[p] = spectra[j * BUNDLE + p] - mean[p];
-            squares[p] += features[p] * features[p];
-        }
-    for (size_t first = 0; first + window <= bands; first++, features += PER_WINDOW) {
-        const double *entering = spectra + (first + window - 1) * BUNDLE;
-        const double *leaving = first ? spectra + (first - 1) * BUNDLE : entering;
-        for (int p = 0; p < BUNDLE; p++) {
-            double change = entering[p] - leaving[p], new_mean = mean[p] + change / (double)window;
-            double level = (entering[p] - new_mean) + (leaving[p] - mean[p]);
-            mean[p] = new_mean;
-            squares[p] += change * level;
-            double size = squares[p] + new_mean * new_mean;
-            largest[p] = size > largest[p] ? size : largest[p];
-            features[STEP + p] = change / 2;
-            features[LEVEL + p] = level;
-            features[INVERSE_LENGTH + p] = squares[p] > flat_share * largest[p] ? 1 / sqrt(squares[p]) : 0;
-        }
+    vec value = {0};
+    memcpy(&value, from, DESCRIBED * sizeof(double));
+    return value;
+}
+
+INLINE void store_described(double *to, vec value)
+{
+    memcpy(to, &value, DESCRIBED * sizeof(double));
+}
+
+INLINE void describe_lanes(const double *spectra, size_t bands, size_t window, double *features)
+{
+    vec origin = load_described(spectra), mean = {0}, squares = {0}, largest = {0};
+    for (size_t j = 0; j < window; j++) mean += load_described(spectra + j * BUNDLE) - origin;
+    mean = origin + mean / (double)window;
+    for (size_t j = 0; j < window; j++, features += BUNDLE) {
+        vec centred = load_described(spectra + j * BUNDLE) - mean;
+        store_described(features, centred);
+        squares += centred * centred;
     }
+    for (size_t first = 0; first + window <= bands; first++, features += PER_WINDOW) {
+        vec entering = load_described(spectra + (first + window - 1) * BUNDLE);
+        vec leaving = first ? load_described(spectra + (first - 1) * BUNDLE) : entering;
+        vec change = entering - leaving, new_mean = mean + change / (double)window;
+        vec level = (entering - new_mean) + (leaving - mean);
+        mean = new_mean;
+        squares += change * level;
+        vec size = squares + mean * mean;
+        largest = vec_select(size > largest, size, largest);
+        store_described(features + STEP, change / 2);
+        store_described(features + LEVEL, level);
+        store_described(features + INVERSE_LENGTH,
+                        vec_select(squares > flat_share * largest, 1 / vec_sqrt(squares), (vec){0}));
+    }
+}
+
+static void describe_windows(const double *spectra, size_t bands, size_t window, double *features)
+{
+    for (int p = 0; p < BUNDLE; p += DESCRIBED) describe_lanes(spectra + p, bands, window, features + p);
 }
 
 /* One feature of LANES consecutive points. */
