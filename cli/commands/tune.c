@@ -55,7 +55,7 @@ static loam_status run(invocation *call)
                     text_advice(&call->memory, call->inputs[0], targets, COUNT_OF(targets)));
     const loam_option_info *allowed = steps ? loam_tune_steps_options() : loam_tune_window_options();
     loam_options options = CALL_OPTIONS(call, loam_tune_steps_options(), loam_tune_window_options());
-    if (!options) return OUT_OF_MEMORY(ctx);
+    if (call->memory.failed) return OUT_OF_MEMORY(ctx);
     for (loam_options option = options; *option; option++)
         if (options_check(ctx, (const char *[]){*option, NULL}, OPTION_GROUPS(allowed, common_options)) !=
             LOAM_OK)

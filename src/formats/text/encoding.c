@@ -49,10 +49,11 @@ static const char *name_encoding(pool *owner, const char *bytes, size_t size)
     /* uchardet weighs odds, and misnames UTF-8 that has only an accent or two, as tables do. Text in another
      * encoding is almost never valid UTF-8, so that needs no guess. */
     if (is_utf8(sample, used)) return "UTF-8";
+    errno = 0;
     uchardet_t detector = uchardet_new();
     uchardet_handle_data(detector, sample, used);
     uchardet_data_end(detector);
-    const char *name = pool_text(owner, uchardet_get_charset(detector));
+    const char *name = errno == ENOMEM ? NULL : pool_text(owner, uchardet_get_charset(detector));
     uchardet_delete(detector);
     return name;
 }
