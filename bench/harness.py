@@ -3,11 +3,11 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
@@ -37,14 +37,26 @@ def peer_environment(threads: int) -> dict[str, str]:
     return environment
 
 
-def timed(command: Command, threads: int = 1, repeats: int = 1, status: int = 0) -> Timing:
-    """The quickest of several runs of a command. Pass --threads to loamspec yourself."""
+def timed(command: Command, threads: int = 1, repeats: int = 1, status: int = 0, text: str = "") -> Timing:
+    """The quickest of several runs of a command, in bench/, with `text` as its input.
+
+    Pass --threads to loamspec yourself.
+    """
     runs = []
     for _ in range(repeats):
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        with TemporaryFile("w+") as given, TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
+            given.write(text)
+            given.seek(0)
             start = time.perf_counter()
             words = [str(word) for word in command]
-            process = subprocess.Popen(words, stdout=output, stderr=errors, env=peer_environment(threads))
+            process = subprocess.Popen(
+                words,
+                cwd=ROOT / "bench",
+                stdin=given,
+                stdout=output,
+                stderr=errors,
+                env=peer_environment(threads),
+            )
             _, ending, usage = os.wait4(process.pid, 0)
             wall = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(ending)

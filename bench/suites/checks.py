@@ -1,4 +1,4 @@
-"""How often `check` flags real scans, as they are and with simulated faults, and what it costs."""
+"""How often `check` flags real scans, as they are and with simulated faults."""
 
 import csv
 import io
@@ -115,6 +115,3 @@ def run(folder: Path) -> None:
     print_table(
         "A swapped replicate, flagged %", ["The stranger", "Its siblings"], [swapped_replicates(folder)]
     )
-    neon = SETS / "mir-neon-woodwell" / "spectra.csv"
-    times = [1000 * timed([PROGRAM, name, neon, "--threads", 1], repeats=9).cpu for name in ("info", "check")]
-    print_table("333 scans of 3,017 bands, ms on one core", ["Reading alone (info)", "check"], [times])

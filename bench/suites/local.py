@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from harness import BUILD, PEERS, PROGRAM, SETS, print_table, r_package, timed
 
 LIBRARY = SETS / "mir-lucas-woodwell" / "spectra.csv"
@@ -21,6 +20,10 @@ class Work:
     components: str = "5:30"
     modified: bool = False
     peer_samples: int = NEW_COUNT  # Where the peer is very slow it gets the first few, and is scaled up.
+
+    @property
+    def steps(self) -> str:
+        return f"resample:4000:600:{self.spacing},savgol:2:2:17,msc"
 
 
 RECIPE = Work("The published recipe, 197 bands")
@@ -41,7 +44,7 @@ def ours(
     program = ["env", f"LOAMSPEC_KERNELS={kernels}", PROGRAM] if kernels else [PROGRAM]
     model, common = folder / "lucas.loam", ["--threads", threads, "--quiet"]
     recipe = ["--preset", "summerauer2021", "--k", work.k, "--components", work.components]
-    recipe += ["--steps", f"resample:4000:600:{work.spacing},savgol:2:2:17,msc"]
+    recipe += ["--steps", work.steps]
     recipe += ["--pls", "modified" if work.modified else "standard"]
     train = [*program, "train", LIBRARY, "--lab", LAB, "--property", PROPERTY, *recipe, *common, "-o", model]
     predict = [*program, "predict", model, NEW, *extra.split(), *common, "-o", folder / "neon.csv"]
@@ -59,34 +62,13 @@ class PeerSeconds:
         return self.reading + self.working
 
 
-def peer_seconds(method: str, work: Work, library: Path, new: Path) -> PeerSeconds:
-    script = ["Rscript", PEERS / "local.R", method, library, LAB, new, PROPERTY]
-    timing = timed([*script, work.spacing, work.k, work.components, 1])
-    reading, working = map(float, timing.output.split())
-    return PeerSeconds(timing.wall - reading - working, reading, working)
-
-
 def peer(method: str, work: Work, folder: Path) -> PeerSeconds:
     part = folder / "part.csv"
     part.write_text("".join(NEW.read_text().splitlines(keepends=True)[: work.peer_samples + 1]))
-    seconds = peer_seconds(method, work, LIBRARY, part)
-    seconds.working *= NEW_COUNT / work.peer_samples
-    return seconds
-
-
-def correlation_row(folder: Path) -> list[object]:
-    """The library is simulated: 10,000 random mixtures of two LUCAS spectra."""
-    gridded, mixed = folder / "gridded.csv", folder / "mixed.csv"
-    timed([PROGRAM, "preprocess", LIBRARY, "--steps", "resample:4000:600:16", "-o", gridded])
-    header = gridded.read_text().partition("\n")[0]
-    real = np.loadtxt(gridded, delimiter=",", skiprows=1, usecols=range(1, header.count(",") + 1))
-    random = np.random.default_rng(1)
-    first, second = real[random.integers(len(real), size=(2, 10_000))]
-    mixtures = first + random.uniform(size=(10_000, 1)) * (second - first)
-    np.savetxt(mixed, np.c_[np.arange(10_000), mixtures], "%.7g", ",", header=header, comments="")
-    theirs = peer_seconds("correlation", RECIPE, mixed, NEW).working
-    own = min(float(timed([BUILD / "bench" / "time_correlation", mixed, NEW]).output) for _ in range(3))
-    return ["Moving correlation alone, 10,000 by 333", "all", theirs, own, theirs / own, ""]
+    script = ["Rscript", PEERS / "local.R", method, LIBRARY, LAB, part, PROPERTY]
+    timing = timed([*script, work.steps, work.k, work.components])
+    reading, working = map(float, timing.output.split())
+    return PeerSeconds(timing.wall - reading - working, reading, working * NEW_COUNT / work.peer_samples)
 
 
 def kernel_rates() -> dict[str, dict[str, float]]:
@@ -126,7 +108,6 @@ def run(folder: Path) -> None:
         rows.append([work.name, samples, theirs, own, theirs / own, (seconds.starting + theirs) / own])
     theirs, own = times[RECIPE.name][0], ours(RECIPE, folder, extra="--best-k-only")
     rows.append(["The recipe with `--best-k-only`", "all", theirs, own, theirs / own, ""])
-    rows.append(correlation_row(folder))
     header = ["Work", "Samples timed in R", "resemble, s", "loamspec, s", "Times faster", "With R's start-up"]
     print_table(f"One core, beside resemble {versions['resemble']}", header, rows)
 

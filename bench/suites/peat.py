@@ -1,22 +1,19 @@
-"""The Bayesian sampler beside CmdStan, the paper's whole comparison, and peak extraction."""
+"""The Bayesian sampler beside CmdStan, and the paper's whole comparison."""
 
 import csv
 import json
 import os
-import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from harness import BUILD, PEERS, PROGRAM, ROOT, SHARED, TOOLS, print_table, timed
+from harness import BUILD, PROGRAM, ROOT, SHARED, print_table, timed
+from stan import STAN, compile_stan, horseshoe_data
 
 TRAINING = SHARED / "data" / "peat" / "training"
 CONTENTS = ("klason_lignin", "holocellulose")
 SEEDS = range(1, 6)
-R_SECONDS_A_SPECTRUM = 0.17  # The authors' code is not on CRAN; this was measured on a faster core (Zen 5).
-STAN_PREFIX = TOOLS / "cmdstan"
-STAN = STAN_PREFIX / "bin" / "cmdstan"
 
 
 @dataclass
@@ -31,16 +28,6 @@ def read_rows(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(line for line in path.read_text().splitlines() if not line.startswith("#")))
 
 
-def compile_stan() -> Path:
-    if not STAN.is_dir():
-        timed(["micromamba", "create", "-y", "-q", "-p", STAN_PREFIX, "-c", "conda-forge", "cmdstan"])
-    program = TOOLS / "horseshoe"
-    shutil.copy2(PEERS / "horseshoe.stan", TOOLS)
-    settings = ["STANCFLAGS=--O1", "STAN_NO_RANGE_CHECKS=true", "PRECOMPILED_HEADERS=false"]
-    timed(["micromamba", "run", "-p", STAN_PREFIX, "make", "-C", STAN, *settings, program])
-    return program
-
-
 def stan_data(content: str) -> dict[str, object]:
     bins = read_rows(SHARED / "expected" / "peat" / "binned20_training.csv")
     samples = read_rows(TRAINING / "samples.csv")
@@ -48,14 +35,7 @@ def stan_data(content: str) -> dict[str, object]:
     x = np.array([list(row.values())[1:] for row in bins], float)
     x = (x / x.std(0, ddof=1))[kept]
     y = np.array([row[content] for row in samples], float)[kept] / 100
-    n, p = x.shape
-    return {
-        "n": n,
-        "p": p,
-        "x": (x - x.mean(0)).tolist(),
-        "y": y.tolist(),
-        "global_scale": 8 / (p - 8) / n**0.5,
-    }
+    return horseshoe_data(x, y, 8)
 
 
 def fit_stan(program: Path, content: str, folder: Path) -> Fit:
@@ -145,20 +125,5 @@ def time_comparison(folder: Path, stan_seconds: float) -> None:
         sys.exit("An ELPD is more than 2 from the reference.")
 
 
-def time_peaks(folder: Path) -> None:
-    header, *scans = (TRAINING / "spectra.csv").read_text().splitlines()
-    rows = []
-    for copies in (1, 50):
-        spectra = folder / "spectra.csv"
-        spectra.write_text(
-            "\n".join([header, *(f"{copy} {scan}" for copy in range(copies) for scan in scans)])
-        )
-        options = ["--preset", "teickner2022", "--threads", 1, "-o", folder / "peaks.csv"]
-        each = timed([PROGRAM, "peaks", spectra, *options], repeats=3).cpu / (copies * len(scans))
-        rows.append([copies * len(scans), 1000 * each, round(R_SECONDS_A_SPECTRUM / each)])
-    print_table("Peaks, from file to file", ["Spectra", "CPU ms a spectrum", "Times faster than R"], rows)
-
-
 def run(folder: Path) -> None:
-    time_peaks(folder)
     time_comparison(folder, time_samplers(folder))
