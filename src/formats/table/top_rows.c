@@ -96,17 +96,19 @@ static bool has_id_heading(const cell_list *row)
 size_t sheet_header_row(const record_reader *reader, const sample *top)
 {
     size_t best = first_full_row(top, 6);
-    bool has_seen_numbers = false;
-    for (size_t r = best + 1; r < top->count && !has_id_heading(&top->rows[best]); r++) {
+    bool has_seen_numbers = false, is_settled = best + 1 >= top->count || has_id_heading(&top->rows[best]);
+    for (size_t r = best + 1; r < top->count && !is_settled; r++) {
         const cell_list *row = &top->rows[r];
         bool has_numbers = number_cells(row) > 0,
              is_set_apart = reader->records[r].after_blank && !has_seen_numbers;
         has_seen_numbers |= has_numbers;
-        for (size_t c = 0; c < row->count; c++)
-            is_set_apart &= !is_missing_cell(row->cells[c]) && *row->cells[c] != '<';
+        for (size_t c = 0; is_set_apart && c < row->count; c++)
+            is_set_apart = !is_missing_cell(row->cells[c]) && *row->cells[c] != '<';
         if (!has_numbers && (has_id_heading(row) || is_set_apart) &&
-            filled_cells(row) >= filled_cells(&top->rows[best]))
+            filled_cells(row) >= filled_cells(&top->rows[best])) {
             best = r;
+            is_settled = has_id_heading(row);
+        }
     }
     return best;
 }
