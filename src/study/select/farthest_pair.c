@@ -19,6 +19,9 @@ static const double margin = 1e-4;
  * and the most per row. */
 static const double sketch_work = 0.02, cell_work = 0.2, point_work = 20, work_per_row = 200;
 
+/* Cells are cut and bounded in the first directions only: the later ones hold too little to pay. */
+enum { CELL_DIRECTIONS = 8 };
+
 typedef struct {
     double dissimilarity;
     size_t a, b;
@@ -28,7 +31,7 @@ typedef struct {
     sketch *members;
     size_t count;
     double square; /* The largest. */
-    double low[DIRECTIONS], high[DIRECTIONS];
+    double low[CELL_DIRECTIONS], high[CELL_DIRECTIONS];
     double *across; /* The members as padded columns, with the signs of the directions turned. */
 } cell;
 
@@ -59,10 +62,10 @@ static void keep_better(row_pair *best, row_pair other)
 static cell cell_of(sketch *members, size_t count)
 {
     cell made = {.members = members, .count = count};
-    for (size_t d = 0; d < DIRECTIONS; d++) made.low[d] = made.high[d] = members->along[d];
+    for (size_t d = 0; d < CELL_DIRECTIONS; d++) made.low[d] = made.high[d] = members->along[d];
     for (const sketch *member = members; member < members + count; member++) {
         made.square = member->square > made.square ? member->square : made.square;
-        for (size_t d = 0; d < DIRECTIONS; d++) {
+        for (size_t d = 0; d < CELL_DIRECTIONS; d++) {
             made.low[d] = member->along[d] < made.low[d] ? member->along[d] : made.low[d];
             made.high[d] = member->along[d] > made.high[d] ? member->along[d] : made.high[d];
         }
@@ -79,7 +82,8 @@ static loam_status make_cells(loam_context *ctx, pool *owner, const sketch *sket
     sketch *sorted = POOL_NEW(owner, sketch, count);
     job->cells = POOL_NEW(owner, cell, job->cell_count = cells);
     if (owner->failed) return OUT_OF_MEMORY(ctx);
-    TRY(compact_order(ctx, (matrix_view){sketches->along, count, DIRECTIONS, SKETCH_STEP, 1}, cells, order));
+    TRY(compact_order(ctx, (matrix_view){sketches->along, count, CELL_DIRECTIONS, SKETCH_STEP, 1}, cells,
+                      order));
     for (size_t i = 0; i < count; i++) sorted[i] = sketches[order[i]];
     for (size_t c = 0; c < cells; c++) {
         size_t first = c * count / cells;
@@ -99,13 +103,13 @@ static loam_status make_cells(loam_context *ctx, pool *owner, const sketch *sket
  * square. |u - v| is at most |u| + |v|, and its square is 2 |u|^2 + 2 |v|^2 - |u + v|^2. */
 static double most_apart(const double *low, const double *high, double square, const cell *b)
 {
-    double gaps[DIRECTIONS], least_sum = 0, squares = square + b->square;
-    for (size_t d = 0; d < DIRECTIONS; d++) {
+    double gaps[CELL_DIRECTIONS], least_sum = 0, squares = square + b->square;
+    for (size_t d = 0; d < CELL_DIRECTIONS; d++) {
         double above = low[d] + b->low[d], below = -(high[d] + b->high[d]),
                gap = above > below ? above : below;
         gaps[d] = gap + fabs(gap);
     }
-    for (size_t d = 0; d < DIRECTIONS; d++) least_sum += gaps[d] * gaps[d];
+    for (size_t d = 0; d < CELL_DIRECTIONS; d++) least_sum += gaps[d] * gaps[d];
     double in_line = 2 * sqrt(square * b->square), opposite = squares - least_sum / 4;
     return squares + (in_line < opposite ? in_line : opposite);
 }
@@ -113,7 +117,7 @@ static double most_apart(const double *low, const double *high, double square, c
 static cell_pair pair_cells(const cell *a, const cell *b)
 {
     double most = most_apart(a->low, a->high, a->square, b), apart = 0;
-    for (size_t d = 0; d < DIRECTIONS; d++) {
+    for (size_t d = 0; d < CELL_DIRECTIONS; d++) {
         double between_middles = (a->low[d] + a->high[d] - b->low[d] - b->high[d]) / 2;
         apart += between_middles * between_middles;
     }
