@@ -59,8 +59,7 @@ bool is_listed(const char *label, const char *words)
     size_t length = strlen(label);
     if (length && strchr(":.", label[length - 1])) length--;
     if (length == 0 || length + 3 > sizeof word || strchr(label, '|')) return false;
-    memcpy(word + 1, label, length);
-    word[length + 1] = '|';
+    *stpncpy(word + 1, label, length) = '|';
     return strcasestr(words, word);
 }
 

@@ -140,11 +140,15 @@ loam_status read_scan_cells(loam_context *ctx, file_reading *file, record_reader
     const size_t texts[TEXT_COUNT] = {
         [TEXT_ID] = layout->id_column, [TEXT_POSITION] = layout->position_column};
     const char *const *headings = layout->header.cells;
-    long_table table = {
-        .file = file,
-        .plan = {layout->header, reader->separator, 1, TEXT_COUNT, &layout->value_column, texts},
-        .ids.owner = &memory,
-        .summaries.owner = &memory};
+    long_table table = {.file = file,
+                        .plan = {.header = layout->header,
+                                 .separator = reader->separator,
+                                 .number_count = 1,
+                                 .text_count = TEXT_COUNT,
+                                 .number_columns = &layout->value_column,
+                                 .text_columns = texts},
+                        .ids.owner = &memory,
+                        .summaries.owner = &memory};
     TRY(plan_rows(ctx, &memory, &table.plan));
     TRY(visit_rows(ctx, &table.plan, reader, take_row, &table));
     if (table.count == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");

@@ -197,12 +197,12 @@ loam_status read_scan_columns(loam_context *ctx, file_reading *file, record_read
     TRY(plan_columns(ctx, &table, layout, reader->separator));
     TRY(visit_rows(ctx, &table.plan, reader, take_row, &table));
     if (table.bands == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "its bands are all outside --range");
+    size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
     TRY(find_repeated_positions(ctx, &table));
     for (size_t b = 0; table.marked == table.bands && b < table.bands; b++)
         table.axis[b] = round(1000 * table.axis[b]);
     TRY(find_summaries(ctx, &table));
 
-    size_t total = table.plan.number_count, step = max_size(1, VALUES_PER_BATCH / table.bands);
     const char *heading = layout->header.cells[layout->position_column + 1];
     spectral_grid grid = {table.bands, table.axis, layout->unit, layout->signal};
     /* A lone "A" is absorbance beside "cm-1", but may otherwise be a sample's name. */
