@@ -54,6 +54,7 @@ loam_status result_status(loam_context *ctx, const loam_result *result)
 
 loam_status result_finish(loam_context *ctx, pool *owner, loam_result *result, loam_result **out)
 {
+    if (owner->failed) return OUT_OF_MEMORY(ctx);
     TRY(result_status(ctx, result));
     *out = pool_disown(owner, result);
     return LOAM_OK;
