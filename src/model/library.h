@@ -57,7 +57,8 @@ loam_status library_join_more(loam_context *ctx, pool *owner, const soil_library
                               loam_source *source, const loam_spectra *spectra, lab_request request,
                               lab_values *out);
 
-/* These rows, in this order. The spectra (see spectra_pick) and the text are borrowed. */
+/* These rows, in this order. The spectra (see spectra_pick) and the text are borrowed. `out` may be `from`.
+ */
 loam_status library_rows(loam_context *ctx, pool *owner, const soil_library *from, const size_t *rows,
                          size_t count, soil_library *out);
 

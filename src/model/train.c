@@ -38,27 +38,31 @@ static loam_status assign_parts(loam_context *ctx, loam_model *model)
 static loam_status collect_rows(loam_context *ctx, loam_model *model, size_t number)
 {
     model_part *part = &model->parts[number];
-    soil_library measured = model->library;
+    training_set *data = &part->data;
+    /* Without the other parts' values, which picking rows would copy once for each part. */
+    soil_library measured = {.spectra = model->library.spectra,
+                             .property_count = data->property_count,
+                             .values = POOL_NEW(&model->memory, double *, data->property_count),
+                             .groups = model->library.groups};
     size_t *rows = POOL_NEW(&model->memory, size_t, measured.spectra->count), count = 0;
-    const double **values = POOL_NEW(&model->memory, const double *, part->data.property_count);
-    if (!rows || !values) return OUT_OF_MEMORY(ctx);
+    if (!rows || !measured.values) return OUT_OF_MEMORY(ctx);
+    for (size_t p = 0; p < data->property_count; p++)
+        measured.values[p] = model->library.values[part->slots[p]];
     for (size_t row = 0; row < measured.spectra->count; row++)
-        if (!isnan(measured.values[part->slots[0]][row])) rows[count++] = row;
+        if (!isnan(measured.values[0][row])) rows[count++] = row;
     if (count < FEWEST_SAMPLES)
         return FAIL(ctx, LOAM_ERROR_INPUT,
                     "%s has a value for %zu of the scanned samples, and a model needs at least %d",
-                    measured.names[part->slots[0]], count, FEWEST_SAMPLES);
+                    model->library.names[part->slots[0]], count, FEWEST_SAMPLES);
     bool has_gaps = count < measured.spectra->count;
-    if (has_gaps) TRY(library_rows(ctx, &model->memory, &model->library, rows, count, &measured));
+    if (has_gaps) TRY(library_rows(ctx, &model->memory, &measured, rows, count, &measured));
 
-    training_set *data = &part->data;
-    for (size_t p = 0; p < data->property_count; p++) values[p] = measured.values[part->slots[p]];
     data->recipe = &model->recipe;
     data->spectra = measured.spectra;
     data->library = model->library.spectra;
     data->rows = has_gaps ? rows : NULL;
     data->scale_on = model->recipe.scale_on_all ? model->library.spectra : measured.spectra;
-    data->values = values;
+    data->values = (const double **)measured.values;
     data->learned = shelf_within(&(shelf){.store = model->learned}, "part%zu", number + 1);
     data->common = shelf_within(&(shelf){.store = model->learned}, "common");
     data->groups = number_groups(&model->memory, measured.groups, count, &data->group_count);

@@ -5,9 +5,10 @@ import random
 import resource
 import subprocess
 
+import numpy as np
 import pytest
 from jobs import JOBS, Job, preloading
-from support import PROGRAM
+from support import PROGRAM, loamspec, simulated_soils, write_spectra, write_table
 
 # Per job. A few thousand try every path of calls that leads to an allocation.
 TRIALS = int(os.environ.get("LOAMSPEC_ALLOCATION_TRIALS", 16))
@@ -84,3 +85,22 @@ def test_a_cap_on_memory(small_inputs, tmp_path, least_to_start, name):
     enough = least_cap(succeeds, least_to_start, plenty)
     for cap in random.Random(name).sample(range(least_to_start, enough + 24 * MEGABYTE), 4):
         succeeds(cap)
+
+
+def test_memory_grows_in_step_with_properties_that_have_their_own_gaps(tmp_path, least_to_start):
+    ids, axis, values, _ = simulated_soils(2000, axis=np.arange(4000.0, 599, -800))
+    names = [f"p{p}" for p in range(150)]
+    sheet = [[name, *("" if p == i else (i + p) % 7 for p in range(150))] for i, name in enumerate(ids)]
+    library = write_spectra(tmp_path / "library.csv", ids, axis, values)
+    lab = write_table(tmp_path / "lab.csv", ["sample_id", *names], sheet)
+    recipe = "--method local --steps none --k 5 --components 1 --axis cm-1 --signal absorbance --threads 1"
+    inputs = [library, "--lab", lab, "--property", ",".join(names)]
+    # A copy of every property for each of them would take 360 MB.
+    loamspec(
+        "train",
+        *inputs,
+        *recipe.split(),
+        "-o",
+        tmp_path / "model.loam",
+        **capped(least_to_start + 150 * MEGABYTE),
+    )
