@@ -157,6 +157,7 @@ loam_status points_new(loam_context *ctx, pool *owner, distance measure, const s
                        const loam_spectra *spectra, const points **out)
 {
     SCOPED_POOL(scratch);
+    if (!spectra) return OUT_OF_MEMORY(ctx);
     if (!learned) return make_points(ctx, owner, measure, spectra, NULL, NULL, out);
     if (projects(measure.kind)) {
         loam_spectra scores;

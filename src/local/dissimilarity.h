@@ -26,9 +26,9 @@ loam_status distance_parse(loam_context *ctx, const char *text, distance *out);
 
 /* Treated library spectra, and what `pls:N` and the choice of N need besides. */
 typedef struct {
-    const loam_spectra *spectra;
-    const double *values; /* One property, without gaps; may be NULL for the others. */
-    const size_t *groups; /* May be NULL. */
+    const loam_spectra *spectra; /* Not a view of scattered rows. */
+    const double *values;        /* One property, without gaps; may be NULL for the others. */
+    const size_t *groups;        /* May be NULL. */
 } distance_library;
 
 /* Learns the scaling or the components. */
@@ -38,8 +38,8 @@ loam_status distance_fit(loam_context *ctx, distance measure, const distance_lib
 /* Spectra in the form in which a fitted distance compares them. */
 typedef struct points points;
 
-/* The points keep nothing of `spectra`. Without `learned`, the rows are scores: any numbers, to be compared
- * by Euclidean distance. */
+/* The points keep nothing of `spectra`, which may be a view, or NULL if making one ran out of memory. Without
+ * `learned`, the rows are scores: any numbers, to be compared by Euclidean distance. */
 loam_status points_new(loam_context *ctx, pool *owner, distance measure, const shelf *learned,
                        const loam_spectra *spectra, const points **out);
 

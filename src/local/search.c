@@ -12,7 +12,10 @@
 #include "local/landmarks.h"
 
 /* A slab's points stay in cache, and making them costs little beside comparing a full group with them. */
-enum { SLAB_VALUES = 24000, LARGEST_GROUP = 256, LEAST_SHARE = 4000, BOUNDED_AT_ONCE = 8 };
+enum { SLAB_VALUES = 24000, LARGEST_GROUP = 256, BOUNDED_AT_ONCE = 8 };
+
+/* A thread's share of the library is worth starting it for, and large beside the lists that it fills. */
+enum { LEAST_SHARE = 2000, ROWS_PER_WANTED = 10 };
 
 /* Comparing one sample with a row costs about as much as comparing this many in a group. Bounds usually leave
  * a few times the rows that are wanted. */
@@ -47,7 +50,6 @@ static void bar_own_group(const search *job, size_t sample, size_t first_row, si
 static loam_status points_of(loam_context *ctx, pool *owner, const search *job, const loam_spectra *spectra,
                              const points **out)
 {
-    if (!spectra) return OUT_OF_MEMORY(ctx);
     return points_new(ctx, owner, job->library.measure, job->library.learned, spectra, out);
 }
 
@@ -195,18 +197,30 @@ static loam_status try_landmarks(loam_context *ctx, search *job)
     return parallel_for(ctx, "Finding neighbours", tasks, search_bounded, job);
 }
 
+/* Each group makes the library's points anew, so threads share out the library before they split a group.
+ * Sets `group_size` and `shares`, and returns the number of groups. */
+static size_t divide_work(size_t threads, search *job)
+{
+    size_t least_share = max_size(LEAST_SHARE, ROWS_PER_WANTED * job->wanted);
+    size_t most_shares = max_size(1, job->library.rows.spectra->count / least_share);
+    size_t groups = (job->left_count + LARGEST_GROUP - 1) / LARGEST_GROUP;
+    size_t shares = max_size(1, min_size(threads / groups, most_shares));
+    groups = round_up(groups, threads / shares);
+    job->group_size = round_up((job->left_count + groups - 1) / groups, POINTS_AT_ONCE);
+    groups = (job->left_count + job->group_size - 1) / job->group_size;
+    job->shares = max_size(1, min_size(threads / groups, most_shares));
+    return groups;
+}
+
 static loam_status search_rest(loam_context *ctx, search job)
 {
     SCOPED_POOL(scratch);
     size_t rows = job.library.rows.spectra->count, wanted = job.wanted;
-    size_t groups = round_up((job.left_count + LARGEST_GROUP - 1) / LARGEST_GROUP, ctx->threads);
-    job.group_size = round_up((job.left_count + groups - 1) / groups, POINTS_AT_ONCE);
-    groups = (job.left_count + job.group_size - 1) / job.group_size;
-    job.shares = max_size(1, min_size(ctx->threads / groups, rows / max_size(LEAST_SHARE, wanted)));
+    size_t groups = divide_work(ctx->threads, &job);
     if (job.shares > 1 &&
         !(job.found = POOL_MATRIX(&scratch, neighbour, job.left_count, (job.shares * wanted))))
         return OUT_OF_MEMORY(ctx);
-    TRY(lazy_expect(ctx, &scratch, (groups - 1) * rows, &job.library.rows));
+    TRY(lazy_expect(ctx, &scratch, groups * rows, &job.library.rows));
     TRY(parallel_for(ctx, "Finding neighbours", groups * job.shares, search_whole, &job));
     for (size_t i = 0; job.shares > 1 && i < job.left_count; i++) {
         neighbour *own = job.found + i * job.shares * wanted;

@@ -1,5 +1,8 @@
 #include "spectra/lazy.h"
 
+/* In reads of every row: filling fresh memory takes about as long as the steps do. */
+enum { COST_OF_KEEPING = 2 };
+
 static loam_status treat(loam_context *ctx, pool *owner, const lazy_spectra *lazy, const loam_spectra *some,
                          const loam_spectra **out)
 {
@@ -13,7 +16,7 @@ static loam_status treat(loam_context *ctx, pool *owner, const lazy_spectra *laz
 
 loam_status lazy_expect(loam_context *ctx, pool *owner, size_t reads, lazy_spectra *lazy)
 {
-    if (reads < lazy->spectra->count) return LOAM_OK;
+    if (reads / COST_OF_KEEPING < lazy->spectra->count) return LOAM_OK;
     TRY(treat(ctx, owner, lazy, lazy->spectra, &lazy->spectra));
     lazy->pending = NULL;
     return LOAM_OK;

@@ -66,9 +66,10 @@ static void check_search(loam_context *ctx, const char *name, double noise)
 
     const neighbour *expected = every_pair(ctx, &memory, &library, treated, (search_samples){asked, groups});
     neighbour found[SAMPLES * WANTED];
-    for (int way = 0; way < 4; way++) {
+    for (int way = 0; way < 8; way++) {
         loam_spectra some = spectra_slice(asked, 0, way & 1 ? SAMPLES : 2);
         library.has_landmarks = way & 2;
+        ctx->threads = way & 4 ? 9 : 1; /* Nine both share out the library and split the samples. */
         assert_ok(ctx, search_nearest(ctx, &library, (search_samples){&some, groups}, WANTED, found));
         assert_memory_equal(found, expected, some.count * WANTED * sizeof *found);
     }

@@ -16,19 +16,13 @@ typedef struct {
     double typical_distance;
 } batch;
 
-static loam_status points_of_spectra(loam_context *ctx, pool *owner, const loam_spectra *spectra,
-                                     const points **out)
-{
-    if (!spectra) return OUT_OF_MEMORY(ctx);
-    return points_new(ctx, owner, euclidean_distance(NULL), NULL, spectra, out);
-}
-
 static loam_status correct(loam_context *ctx, const batch *all, const size_t *rows, double *errors,
                            size_t count, double *estimates)
 {
     SCOPED_POOL(scratch);
     const points *spikes;
-    TRY(points_of_spectra(ctx, &scratch, spectra_pick(&scratch, all->spectra, rows, count), &spikes));
+    TRY(points_new(ctx, &scratch, euclidean_distance(NULL), NULL,
+                   spectra_pick(&scratch, all->spectra, rows, count), &spikes));
     process fit = {{all->typical_distance, noise_share, offset_share},
                    count,
                    POOL_NEW(&scratch, double, count),
@@ -61,7 +55,7 @@ loam_status spikes_correct(loam_context *ctx, const training_set *data, const pr
     view seen;
     TRY(view_open(ctx, &scratch, data, contrast_view(data), job, &seen));
     batch all = {seen.samples, NULL, seen.typical_distance};
-    TRY(points_of_spectra(ctx, &scratch, all.spectra, &all.points));
+    TRY(points_new(ctx, &scratch, euclidean_distance(NULL), NULL, all.spectra, &all.points));
     for (size_t p = 0; p < data->property_count; p++, estimates += samples) {
         size_t count = 0;
         for (size_t i = 0; i < samples; i++) {
