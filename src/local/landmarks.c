@@ -37,9 +37,12 @@ static size_t make_inner_products(distance_kind kind, double *table)
     double sums[CANDIDATES] = {0}, from_origin[CANDIDATES];
     size_t origin = 0;
     for (size_t i = 0; i < CANDIDATES; i++) {
-        for (size_t j = 0; j < CANDIDATES; j++)
-            sums[i] += table[i * CANDIDATES + j] =
-                i == j ? 0 : squared_length(kind, table[i * CANDIDATES + j]);
+        double *row = table + i * CANDIDATES;
+        for (size_t j = 0; j < CANDIDATES; j++) {
+            /* A spectrum with a flat window is not correlated with itself there. */
+            row[j] = i == j ? 0 : squared_length(kind, row[j]);
+            sums[i] += row[j];
+        }
         if (sums[i] < sums[origin]) origin = i;
     }
     for (size_t j = 0; j < CANDIDATES; j++) from_origin[j] = table[origin * CANDIDATES + j];

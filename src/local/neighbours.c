@@ -1,8 +1,9 @@
 #include "local/neighbours.h"
 
-#include "base/statistics.h"
 #include <math.h>
 #include <stdbool.h>
+
+#include "base/statistics.h"
 
 enum { SHORT_RUN = 12, SKIPPED_AT_ONCE = 8 };
 

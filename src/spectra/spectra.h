@@ -31,7 +31,8 @@ loam_spectra *spectra_like(pool *owner, const loam_spectra *like, const spectral
 /* A copy of these rows, in this order; with NULL, of the first `count`. */
 loam_spectra *spectra_rows(pool *owner, const loam_spectra *from, const size_t *rows, size_t count);
 
-/* A view of them instead, for what reads rows by spectrum_at, as steps and training do. */
+/* A view of them instead. Its `values` is NULL, so it suits only what reads rows by spectrum_at, as steps,
+ * points and training do. What steps give is never such a view. NULL if memory runs out. */
 loam_spectra *spectra_pick(pool *owner, const loam_spectra *from, const size_t *rows, size_t count);
 
 /* A view of `count` rows from `first`. */

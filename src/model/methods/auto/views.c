@@ -97,9 +97,9 @@ static loam_status add_scores(loam_context *ctx, pool *owner, const training_set
     stored_matrix mean, sd, loadings, scores;
     TRY(shelf_get(ctx, &learned, "mean", 1, bands, &mean));
     TRY(shelf_get(ctx, &learned, "sd", 1, ANY_SIZE, &sd));
-    TRY(shelf_get(ctx, &learned, "loadings", max_size(1, sd.columns), bands, &loadings));
-    TRY(shelf_get(ctx, &learned, "scores", basis.spectra->count, loadings.rows, &scores));
-    TRY(shelf_get(ctx, &learned, "sd", 1, loadings.rows, &sd));
+    if (sd.columns == 0) return FAIL(ctx, LOAM_ERROR_INPUT, "the model is damaged: a view has no components");
+    TRY(shelf_get(ctx, &learned, "loadings", sd.columns, bands, &loadings));
+    TRY(shelf_get(ctx, &learned, "scores", basis.spectra->count, sd.columns, &scores));
     pca model = {bands, sd.columns, mean.values, loadings.values, sd.values, 0};
 
     loam_spectra all = spectra_of(scores.values, scores.rows, scores.columns);
