@@ -18,7 +18,7 @@ MPIRUN = [
     "self,vader",
 ]
 RANKS = [1, 2, 4]
-RECIPES = {"default": [], "preset": ["--preset", "summerauer2021"]}
+RECIPES: dict[str, list[str]] = {"default": [], "preset": ["--preset", "summerauer2021"]}
 
 
 def seconds_by_rank(folder: Path, ranks: int, words: list[object]) -> list[float]:
