@@ -22,7 +22,10 @@ cpu <- function() real_cpu() + spared$seconds
 # Runs `work` on the first `count` rows or files. Its time is scaled up by this power of the share.
 on_part <- function(whole, count, work, power = 1) {
   if (count >= NROW(whole)) return(work(whole))
+  began <- real_cpu()
   part <- head(whole, count)
+  gc() # Or a collection of earlier garbage might be scaled up too.
+  spared$seconds <- spared$seconds - (real_cpu() - began)
   began <- cpu()
   result <- work(part)
   spared$seconds <- spared$seconds + (cpu() - began) * ((NROW(whole) / count)^power - 1)
