@@ -1,11 +1,13 @@
 #include "base/pool.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 64, TEXT_BLOCK = 4096, HUGE_PAGE = 2 << 20 };
 
@@ -41,16 +43,13 @@ static bool too_large(size_t count, size_t size)
     return size && count > (PTRDIFF_MAX - ALIGNMENT) / size;
 }
 
-/* Faulting in small pages takes several times as long as filling them. A refusal only costs that time. */
+/* Faulting in small pages takes several times as long as filling them. A refusal only costs that time. The
+ * advice covers all of the block's pages: a mapping in two parts could grow only by being copied. */
 static void prefer_huge_pages(char *block, size_t size)
 {
-#ifdef MADV_HUGEPAGE
-    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-    if (size >= 2 * HUGE_PAGE)
-        madvise(block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#else
-    (void)block, (void)size;
-#endif
+    if (size < 2 * HUGE_PAGE) return;
+    size_t before = (uintptr_t)block % (size_t)getpagesize();
+    madvise(block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
 }
 
 void *pool_alloc(pool *owner, size_t count, size_t size)
@@ -78,6 +77,7 @@ void *pool_resize(pool *owner, void *block, size_t count, size_t size)
     size_t offset = (size_t)((char *)block - (char *)entry->handle);
     char *grown = realloc(entry->handle, offset + count * size + 1);
     if (!grown) return give_up(owner);
+    prefer_huge_pages(grown, count * size);
     entry->handle = grown;
     return entry->object = grown + offset;
 }

@@ -5,14 +5,26 @@
 #include <stdlib.h>
 
 /* Knuth's two-sum. */
+static inline void add_exactly(double *sum, double *lost, double value)
+{
+    double next = *sum + value, added = next - *sum;
+    *lost += (*sum - (next - added)) + (value - added);
+    *sum = next;
+}
+
+/* In several strands, which the compiler puts in vector lanes. */
 double exact_sum(const double *values, size_t count)
 {
-    double sum = 0, lost = 0;
-    for (size_t i = 0; i < count; i++) {
-        double next = sum + values[i], added = next - sum;
-        lost += (sum - (next - added)) + (values[i] - added);
-        sum = next;
+    enum { STRANDS = 8 };
+    double sums[STRANDS] = {0}, losses[STRANDS] = {0}, sum = 0, lost = 0;
+    size_t i = 0;
+    for (; i + STRANDS <= count; i += STRANDS)
+        for (size_t s = 0; s < STRANDS; s++) add_exactly(&sums[s], &losses[s], values[i + s]);
+    for (size_t s = 0; s < STRANDS; s++) {
+        add_exactly(&sum, &lost, sums[s]);
+        lost += losses[s];
     }
+    for (; i < count; i++) add_exactly(&sum, &lost, values[i]);
     return sum + lost;
 }
 
