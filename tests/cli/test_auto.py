@@ -237,3 +237,22 @@ def test_a_property_that_is_mostly_zero_has_sound_intervals(soils, tmp_path):
     soils.train("--method pls --transform none", library=library, lab=lab)
     predicted = soils.predict(scans=scans)
     assert covered(predicted, np.maximum(0, truth - 36)) > 0.8 and widths(predicted).max() < 30
+
+
+def test_a_rare_kind_of_soil_in_a_large_library_is_known(soils, tmp_path):
+    axis = np.arange(4000.0, 599, -60)
+    ids, _, values, amounts = simulated_soils(8000, axis=axis)
+    new_ids, _, new_values, _ = simulated_soils(60, seed=2, axis=axis)
+    rare, foreign = (0.5 * np.exp(-(((axis - at) / 80) ** 2)) for at in (2300, 750))
+    # None of these rows is among the 4,000 that are looked at first.
+    values[1:120:2] = 0.8 * values[0] + 0.2 * values[1:120:2] + rare
+    new_values[:20] = 0.8 * values[0] + 0.2 * new_values[:20] + rare
+    new_values[20:40] += foreign
+    write_spectra(soils.library, ids, axis, values.round(4))
+    write_spectra(soils.new, new_ids, axis, new_values.round(4))
+    write_table(soils.lab, ["sample_id", "carbon_g_kg"], zip(ids, 40 * amounts[:, 0], strict=True))
+    soils.train("--method pls --components 6 --axis cm-1 --signal absorbance")
+    predicted = soils.predict("--axis", "cm-1")
+    outside = np.array([row["verdict"] == "outside" for row in predicted]).reshape(3, 20).sum(axis=1)
+    assert outside[0] <= 3 and outside[1] == 20 and outside[2] <= 1
+    assert soils.predict("--axis", "cm-1", "--at-once", 7, "--threads", 1) == predicted

@@ -10,11 +10,14 @@
 #include "kernels/triangular.h"
 #include "local/search.h"
 
-/* A larger library is represented by MOST_COMPARED evenly spaced rows. */
-enum { SKETCH_BANDS = 128, FEWEST_TO_STANDARDISE = 20, MOST_COMPARED = 4000 };
+enum { SKETCH_BANDS = 128, FEWEST_TO_STANDARDISE = 20 };
+
+/* A larger library is first represented by MOST_COMPARED evenly spaced rows. They may lack a rare kind of
+ * soil, so a sample that they find unusual gets a second look at all rows, which has limits of its own. */
+enum { MOST_COMPARED = 4000, HELD_FOR_SECOND_LOOK = 300 };
 enum { MOST_MIXED = 24, NEAREST_FEW = 5, SAMPLES_AT_ONCE = 4096 };
 
-/* The rows of the stored "likeness". */
+/* The columns of the stored limits, which have a row per measure. */
 enum { MEDIAN, RARE, FOREIGN, LIMIT_COUNT };
 
 /* A limit lies above this share of held-out samples, and at least this many times their median: in a
@@ -115,29 +118,26 @@ static loam_status measure_sample(loam_context *ctx, void *shared, size_t index,
     return LOAM_OK;
 }
 
-static loam_status compare(loam_context *ctx, pool *scratch, comparison *job)
+/* Measures the listed rows against the library. `groups` is for rows of the library itself, and else NULL. */
+static loam_status measure_rows(loam_context *ctx, const sketches *library, const loam_spectra *spectra,
+                                const size_t *rows, size_t count, const size_t *groups, likeness *out)
 {
+    SCOPED_POOL(scratch);
+    comparison job = {.library = *library, .out = out};
+    TRY(sketch(ctx, &scratch, spectra, rows, count, groups, &job.samples));
     /* With nearly as many neighbours as bands, anything could be rebuilt. */
-    job->wanted = min_size(min_size(MOST_MIXED, job->library.bands / 4 + 1), job->library.count - 1);
-    if (!(job->lists = POOL_NEW(scratch, neighbour, job->samples.count * job->wanted)))
-        return OUT_OF_MEMORY(ctx);
+    job.wanted = min_size(min_size(MOST_MIXED, library->bands / 4 + 1), library->count - 1);
+    if (!(job.lists = POOL_MATRIX(&scratch, neighbour, count, job.wanted))) return OUT_OF_MEMORY(ctx);
     loam_context quiet;
     context_quiet(ctx, &quiet);
-    loam_spectra known = spectra_of(job->library.values, job->library.count, job->library.bands);
-    loam_spectra asked = spectra_of(job->samples.values, job->samples.count, job->samples.bands);
-    search_library library = {
-        .rows.spectra = &known, .measure = euclidean_distance(NULL), .groups = job->library.groups};
+    loam_spectra known = spectra_of(library->values, library->count, library->bands);
+    loam_spectra asked = spectra_of(job.samples.values, count, job.samples.bands);
+    search_library searched = {
+        .rows.spectra = &known, .measure = euclidean_distance(NULL), .groups = library->groups};
     TRY(adopt_status(ctx, &quiet,
-                     search_nearest(&quiet, &library, (search_samples){&asked, job->samples.groups},
-                                    job->wanted, job->lists)));
-    return parallel_for(ctx, NULL, job->samples.count, measure_sample, job);
-}
-
-static loam_status sketch_library(loam_context *ctx, pool *owner, const training_set *data,
-                                  const size_t *groups, sketches *out)
-{
-    return sketch(ctx, owner, data->spectra, NULL, min_size(data->spectra->count, MOST_COMPARED), groups,
-                  out);
+                     search_nearest(&quiet, &searched, (search_samples){&asked, job.samples.groups},
+                                    job.wanted, job.lists)));
+    return parallel_for(ctx, NULL, count, measure_sample, &job);
 }
 
 static void grade(const double *limits, size_t count, likeness *samples)
@@ -152,18 +152,14 @@ static void grade(const double *limits, size_t count, likeness *samples)
         }
 }
 
-loam_status likeness_fit(loam_context *ctx, const training_set *data, const size_t *rows, size_t count,
-                         const size_t *groups, likeness *out)
+static loam_status learn_limits(loam_context *ctx, const shelf *learned, const char *name,
+                                const likeness *measured, size_t count)
 {
     SCOPED_POOL(scratch);
-    comparison job = {.out = out};
-    TRY(sketch_library(ctx, &scratch, data, groups, &job.library));
-    TRY(sketch(ctx, &scratch, data->spectra, rows, count, groups, &job.samples));
-    TRY(compare(ctx, &scratch, &job));
     double *sorted = POOL_NEW(&scratch, double, count), limits[MEASURE_COUNT][LIMIT_COUNT];
     if (!sorted) return OUT_OF_MEMORY(ctx);
     for (size_t m = 0; m < MEASURE_COUNT; m++) {
-        for (size_t i = 0; i < count; i++) sorted[i] = out[i].ratios[m];
+        for (size_t i = 0; i < count; i++) sorted[i] = measured[i].ratios[m];
         sort_numbers(sorted, count);
         double median = fmax(least_measure, quantile_of_sorted(sorted, count, 0.5));
         limits[m][MEDIAN] = median;
@@ -172,26 +168,102 @@ loam_status likeness_fit(loam_context *ctx, const training_set *data, const size
             limits[m][l] = fmax(sorted[place], limit_rules[l].ratio * median);
         }
     }
-    grade(*limits, count, out);
-    return shelf_put(ctx, &data->learned, "likeness", MEASURE_COUNT, LIMIT_COUNT, *limits);
+    return shelf_put(ctx, learned, name, MEASURE_COUNT, LIMIT_COUNT, *limits);
+}
+
+/* One of the two looks. Its sketches are made when they are first needed. */
+typedef struct {
+    pool *memory;
+    const training_set *data;
+    const size_t *groups; /* Of the library's rows, while they are held out. */
+    const char *name;     /* Of its limits. */
+    size_t rows;
+    sketches library;
+} look;
+
+static void start_looks(pool *owner, const training_set *data, const size_t *groups, look looks[2])
+{
+    size_t rows = data->spectra->count;
+    looks[0] = (look){owner, data, groups, "likeness", min_size(rows, MOST_COMPARED), {0}};
+    looks[1] = (look){owner, data, groups, "likeness_of_all", rows, {0}};
+}
+
+static loam_status measure_by(loam_context *ctx, look *by, const loam_spectra *spectra, const size_t *rows,
+                              size_t count, likeness *out)
+{
+    if (!by->library.count)
+        TRY(sketch(ctx, by->memory, by->data->spectra, NULL, by->rows, by->groups, &by->library));
+    return measure_rows(ctx, &by->library, spectra, rows, count, by->groups, out);
+}
+
+static loam_status grade_by(loam_context *ctx, const look *by, size_t count, likeness *samples)
+{
+    stored_matrix limits;
+    TRY(shelf_get(ctx, &by->data->learned, by->name, MEASURE_COUNT, LIMIT_COUNT, &limits));
+    grade(limits.values, count, samples);
+    return LOAM_OK;
+}
+
+static bool is_usual(const likeness *sample)
+{
+    return sample->grades[MEASURE_RESIDUAL] == LIKENESS_USUAL &&
+           sample->grades[MEASURE_DISTANCE] == LIKENESS_USUAL &&
+           sample->grades[MEASURE_STRENGTH] != LIKENESS_FOREIGN;
+}
+
+/* Grades what the first look has measured. Of the two looks, the milder counts. `rows` NULL is in order. */
+static loam_status finish_looks(loam_context *ctx, look looks[2], const loam_spectra *spectra,
+                                const size_t *rows, size_t count, likeness *samples)
+{
+    SCOPED_POOL(scratch);
+    TRY(grade_by(ctx, &looks[0], count, samples));
+    if (looks[1].rows == looks[0].rows) return LOAM_OK;
+    size_t *unusual = POOL_NEW(&scratch, size_t, count), found = 0;
+    likeness *second = POOL_NEW(&scratch, likeness, count);
+    if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    for (size_t i = 0; i < count; i++)
+        if (!is_usual(&samples[i])) unusual[found++] = rows ? rows[i] : i;
+    if (found == 0) return LOAM_OK;
+    TRY(measure_by(ctx, &looks[1], spectra, unusual, found, second));
+    TRY(grade_by(ctx, &looks[1], found, second));
+    for (likeness *sample = samples; sample < samples + count; sample++) {
+        if (is_usual(sample)) continue;
+        for (size_t m = 0; m < MEASURE_COUNT; m++) {
+            sample->ratios[m] = fmin(sample->ratios[m], second->ratios[m]);
+            if (second->grades[m] < sample->grades[m]) sample->grades[m] = second->grades[m];
+        }
+        second++;
+    }
+    return LOAM_OK;
+}
+
+loam_status likeness_fit(loam_context *ctx, const training_set *data, const size_t *rows, size_t count,
+                         const size_t *groups, likeness *out)
+{
+    SCOPED_POOL(scratch);
+    look looks[2];
+    start_looks(&scratch, data, groups, looks);
+    if (looks[1].rows > looks[0].rows) {
+        size_t few = min_size(count, HELD_FOR_SECOND_LOOK);
+        TRY(measure_by(ctx, &looks[1], data->spectra, rows, few, out));
+        TRY(learn_limits(ctx, &data->learned, looks[1].name, out, few));
+    }
+    TRY(measure_by(ctx, &looks[0], data->spectra, rows, count, out));
+    TRY(learn_limits(ctx, &data->learned, looks[0].name, out, count));
+    return finish_looks(ctx, looks, data->spectra, rows, count, out);
 }
 
 loam_status likeness_judge(loam_context *ctx, const training_set *data, const loam_spectra *spectra,
                            likeness *out)
 {
     SCOPED_POOL(scratch);
-    stored_matrix limits;
-    comparison job;
-    TRY(shelf_get(ctx, &data->learned, "likeness", MEASURE_COUNT, LIMIT_COUNT, &limits));
-    TRY(sketch_library(ctx, &scratch, data, NULL, &job.library));
+    look looks[2];
+    start_looks(&scratch, data, NULL, looks);
     for (size_t first = 0; first < spectra->count; first += SAMPLES_AT_ONCE) {
-        SCOPED_POOL(stretch);
         loam_spectra some = spectra_slice(spectra, first, min_size(SAMPLES_AT_ONCE, spectra->count - first));
-        job.out = out + first;
-        TRY(sketch(ctx, &stretch, &some, NULL, some.count, NULL, &job.samples));
-        TRY(compare(ctx, &stretch, &job));
+        TRY(measure_by(ctx, &looks[0], &some, NULL, some.count, out + first));
+        TRY(finish_looks(ctx, looks, &some, NULL, some.count, out + first));
     }
-    grade(limits.values, spectra->count, out);
     return LOAM_OK;
 }
 
