@@ -16,17 +16,14 @@ typedef struct {
     double **centred, *means; /* [property] */
 } subset;
 
-/* `rows` NULL takes the first `size`. */
 static loam_status take_subset(loam_context *ctx, pool *owner, const member_task *task, const size_t *rows,
                                size_t size, subset *out)
 {
-    size_t properties = task->data->property_count, *all = rows ? NULL : POOL_NEW(owner, size_t, size);
+    size_t properties = task->data->property_count;
     *out = (subset){size, pool_resize(owner, NULL, size * padded(size), sizeof(double)),
                     POOL_NEW(owner, double *, properties), POOL_NEW(owner, double, properties)};
     for (size_t p = 0; out->centred && p < properties; p++) out->centred[p] = POOL_NEW(owner, double, size);
     if (!out->centred || owner->failed) return OUT_OF_MEMORY(ctx);
-    for (size_t i = 0; all && i < size; i++) all[i] = i;
-    if (all) rows = all;
     for (size_t p = 0; p < properties; p++) {
         for (size_t i = 0; i < size; i++) out->centred[p][i] = task->responses[p][rows[i]];
         out->means[p] = mean_of(out->centred[p], size);
@@ -81,7 +78,10 @@ static loam_status fit_global(loam_context *ctx, const member_task *task)
     size_t size = task->data->spectra->count, properties = task->data->property_count;
     subset all;
     prediction job;
-    TRY(take_subset(ctx, &scratch, task, NULL, size, &all));
+    size_t *rows = POOL_NEW(&scratch, size_t, size);
+    if (!rows) return OUT_OF_MEMORY(ctx);
+    for (size_t row = 0; row < size; row++) rows[row] = row;
+    TRY(take_subset(ctx, &scratch, task, rows, size, &all));
     TRY(size <= MOST_TUNED ? tune(ctx, task, &all) : tune_on_sample(ctx, task));
     TRY(get_settings(ctx, task, &job));
     double *weights = shelf_add(&task->learned, "weights", properties, size);
