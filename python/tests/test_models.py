@@ -51,6 +51,7 @@ def test_a_closed_model_is_an_ordinary_error_but_finishes_its_work(soils, monkey
 
 def test_ctrl_c_ends_a_long_call_while_other_threads_run(peat):
     """The timer's thread can only send the signal if the call has let go of the GIL."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         loamspec.train(
