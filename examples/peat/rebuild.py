@@ -53,20 +53,30 @@ def library_entries() -> bytes:
     )
 
 
+def read_matrices(model: Path) -> dict[str, np.ndarray]:
+    with closing(sqlite3.connect(model)) as database:
+        shapes = database.execute(
+            "SELECT name, row_count, column_count FROM matrix ORDER BY rowid"
+        ).fetchall()
+        chunks = database.execute("SELECT data FROM chunk ORDER BY number").fetchall()
+    values = np.frombuffer(b"".join(data for (data,) in chunks), "<f8")
+    parts = np.split(values, np.cumsum([rows * columns for _, rows, columns in shapes])[:-1])
+    return {
+        name: part.reshape(rows, columns) for (name, rows, columns), part in zip(shapes, parts, strict=True)
+    }
+
+
 def posterior_entries(program: str, content: str, model: Path) -> bytes:
     inputs = [str(HERE / "library.csv.gz"), "--lab", str(HERE / "lab.csv"), "--property", content]
     subprocess.run(
         [program, "train", *inputs, *RECIPE.split(), *CONDITIONS[content].split(), "-o", model], check=True
     )
-    entries = b""
-    with closing(sqlite3.connect(model)) as database:
-        for name in ("draws", "convergence", "leave_one_out", "sampling"):
-            query = "SELECT row_count, data FROM matrix WHERE name LIKE ? ORDER BY first"
-            pieces = database.execute(query, [f"%/fit1/{name}"]).fetchall()
-            values = np.frombuffer(b"".join(data for _, data in pieces), "<f8").reshape(pieces[0][0], -1)
-            entries += matrix_entry(
-                f"{content}/{name}", values, len(values) - AFTER_SLOPES if name == "draws" else 0
-            )
+    entries, matrices = b"", read_matrices(model)
+    for name in ("draws", "convergence", "leave_one_out", "sampling"):
+        values = matrices[f"part1/fit1/{name}"]
+        entries += matrix_entry(
+            f"{content}/{name}", values, len(values) - AFTER_SLOPES if name == "draws" else 0
+        )
     return entries
 
 

@@ -13,24 +13,26 @@ enum { CHUNK_VALUES = 1 << 16, CHUNKS_PER_TASK = 16 };
 
 loam_status matrices_write(loam_context *ctx, pool *owner, database *db, matrix_list *list)
 {
-    database_prepare(db, "INSERT INTO matrix VALUES (?, ?, ?, ?, ?)");
-    for (const stored_matrix *matrix = list->matrices; matrix < list->matrices + list->count; matrix++) {
+    const stored_matrix *end = list->matrices + list->count;
+    database_prepare(db, "INSERT INTO matrix VALUES (?, ?, ?)");
+    for (const stored_matrix *matrix = list->matrices; matrix < end; matrix++)
+        database_insert(db, "tnn", matrix->name, matrix->rows, matrix->columns);
+    database_prepare(db, "INSERT INTO chunk VALUES (NULL, ?)");
+    for (const stored_matrix *matrix = list->matrices; matrix < end; matrix++) {
         size_t size = matrix->rows * matrix->columns;
-        for (size_t first = 0; first == 0 || first < size; first += CHUNK_VALUES) {
+        for (size_t first = 0; first < size; first += CHUNK_VALUES) {
             TRY(checkpoint(ctx, NULL, 0, 0));
             size_t bytes = min_size(CHUNK_VALUES, size - first) * sizeof(double);
             if (!(list->hashes = pool_grow(owner, list->hashes, list->chunk_count, sizeof *list->hashes)))
                 return OUT_OF_MEMORY(ctx);
             list->hashes[list->chunk_count++] = XXH3_64bits(matrix->values + first, bytes);
-            database_insert(db, "tnnnb", matrix->name, matrix->rows, matrix->columns, first,
-                            matrix->values + first, bytes);
+            database_insert(db, "b", matrix->values + first, bytes);
         }
     }
     return LOAM_OK;
 }
 
 typedef struct {
-    sqlite3_int64 row;
     double *values;
     int bytes;
 } chunk;
@@ -46,30 +48,25 @@ typedef struct {
 static loam_status list_chunks(loam_context *ctx, pool *owner, database *db, store *into, reading *job,
                                bool *fits)
 {
-    size_t room = job->file->size / sizeof(double), size = 0, first = 0, *count = &job->list->chunk_count;
-    double *values = NULL;
+    size_t room = job->file->size / sizeof(double), *count = &job->list->chunk_count;
     *fits = false;
-    database_prepare(
-        db, "SELECT rowid, name, row_count, column_count, first, length(data) FROM matrix ORDER BY rowid");
+    database_prepare(db, "SELECT name, row_count, column_count FROM matrix ORDER BY rowid");
     while (database_step(db)) {
-        if (first == size) {
-            size_t rows = database_size(db, 2), columns = database_size(db, 3);
-            if (__builtin_mul_overflow(rows, columns, &size) ||
-                max_size(size, max_size(rows, columns)) > room)
-                return LOAM_OK;
-            room -= size;
-            first = 0;
-            if (!(values = shelf_add(&(shelf){.store = into}, database_text(db, 1), rows, columns)))
+        size_t rows = database_size(db, 1), columns = database_size(db, 2), size;
+        if (__builtin_mul_overflow(rows, columns, &size) || max_size(size, max_size(rows, columns)) > room)
+            return LOAM_OK;
+        room -= size;
+        double *values = shelf_add(&(shelf){.store = into}, database_text(db, 0), rows, columns);
+        if (!values) return OUT_OF_MEMORY(ctx);
+        for (size_t first = 0; first < size; first += CHUNK_VALUES) {
+            if (!(job->chunks = pool_grow(owner, job->chunks, *count, sizeof(chunk))))
                 return OUT_OF_MEMORY(ctx);
+            job->chunks[(*count)++] =
+                (chunk){values + first, (int)(min_size(CHUNK_VALUES, size - first) * sizeof(double))};
         }
-        size_t length = min_size(CHUNK_VALUES, size - first);
-        if (database_size(db, 4) != first || database_size(db, 5) != length * sizeof(double)) return LOAM_OK;
-        if (!(job->chunks = pool_grow(owner, job->chunks, *count, sizeof(chunk)))) return OUT_OF_MEMORY(ctx);
-        job->chunks[(*count)++] =
-            (chunk){sqlite3_column_int64(db->statement, 0), values + first, (int)(length * sizeof(double))};
-        first += length;
     }
-    *fits = first == size;
+    database_prepare(db, "SELECT max(number) FROM chunk");
+    *fits = database_step(db) && database_size(db, 0) == *count;
     return LOAM_OK;
 }
 
@@ -82,9 +79,11 @@ static loam_status read_chunks(loam_context *ctx, void *shared, size_t task, siz
     for (size_t c = task * CHUNKS_PER_TASK; c < end && db->failure == SQLITE_OK; c++) {
         const chunk *next = &job->chunks[c];
         sqlite3_blob *blob;
-        if (database_check(db,
-                           sqlite3_blob_open(db->connection, "main", "matrix", "data", next->row, 0, &blob)))
-            database_check(db, sqlite3_blob_read(blob, next->values, next->bytes, 0));
+        if (database_check(db, sqlite3_blob_open(db->connection, "main", "chunk", "data",
+                                                 (sqlite3_int64)c + 1, 0, &blob)))
+            database_check(db, sqlite3_blob_bytes(blob) == next->bytes
+                                   ? sqlite3_blob_read(blob, next->values, next->bytes, 0)
+                                   : SQLITE_CORRUPT);
         sqlite3_blob_close(blob);
         job->list->hashes[c] = XXH3_64bits(next->values, (size_t)next->bytes);
     }

@@ -1,5 +1,5 @@
-/* The table "matrix", which is nearly all of a model file. Its chunks are hashed one by one, so that threads
- * can read and check them while they are in cache. */
+/* The tables "matrix" and "chunk", which are nearly all of a model file. Chunks are hashed one by one, so
+ * that threads can read and check them while they are in cache. */
 #ifndef LOAM_MODEL_FILE_MATRICES_H
 #define LOAM_MODEL_FILE_MATRICES_H
 

@@ -16,7 +16,8 @@ static const char schema[] =
     "CREATE TABLE option (text TEXT);"
     "CREATE TABLE property (name TEXT, unit TEXT, transform TEXT, log_offset REAL, low REAL, high REAL);"
     "CREATE TABLE sample (id TEXT, group_name TEXT);"
-    "CREATE TABLE matrix (name TEXT, row_count INTEGER, column_count INTEGER, first INTEGER, data BLOB);";
+    "CREATE TABLE matrix (name TEXT, row_count INTEGER, column_count INTEGER);"
+    "CREATE TABLE chunk (number INTEGER PRIMARY KEY, data BLOB);";
 
 /* The library's matrices, and then what was learned. */
 static loam_status list_matrices(loam_context *ctx, pool *owner, const loam_model *model, matrix_list *out)
