@@ -50,6 +50,7 @@ typedef struct {
 
     const scan_batch *batch;
     double *converted, *gridded, *agreements;
+    double *result; /* `gridded`, or the batch's own values. */
     scan_survey *surveys;
     bool *usable;
     const char **ids;
@@ -186,6 +187,15 @@ static bool converts(const gridding *job)
            (job->units.signal && job->grid.signal && job->units.signal != job->grid.signal);
 }
 
+/* Then the batch is passed on where it lies. */
+static bool leaves_as_stored(const gridding *job)
+{
+    const axis_move *move = job->move;
+    size_t bands = job->grid.bands;
+    return move->plan && !converts(job) && !move->interpolates && move->stored.bands == bands &&
+           move->end_band - move->first_band == bands;
+}
+
 static bool judges_shape(const gridding *job)
 {
     return job->shape.parts && job->units.signal_told_by != TOLD_BY_FILE;
@@ -222,7 +232,7 @@ static loam_status grid_rows(loam_context *ctx, void *shared, size_t index, size
     const loam_spectra *scans = &job->batch->scans;
     size_t first = index * ROWS_PER_TASK, end = min_size(first + ROWS_PER_TASK, scans->count);
     size_t bands = job->grid.bands, covered = job->move->end_band - job->move->first_band;
-    double *converted = job->converted + first * scans->grid.bands, *out = job->gridded + first * bands;
+    double *converted = job->converted + first * scans->grid.bands, *out = job->result + first * bands;
     for (size_t row = first; row < end; row++) {
         if (job->request->grid.signal) TRY(check_level(ctx, &job->units, job->batch, row));
         job->usable[row] = true;
@@ -232,12 +242,13 @@ static loam_status grid_rows(loam_context *ctx, void *shared, size_t index, size
         if (converts(job) && job->move->plan) job->usable[row] = mend_row(job->move, values);
     }
     if (!job->move->plan) return LOAM_OK;
-    TRY(resampler_apply(ctx, job->move->plan, converts(job) ? converted : spectrum_at(scans, first),
-                        end - first, out));
+    if (!leaves_as_stored(job))
+        TRY(resampler_apply(ctx, job->move->plan, converts(job) ? converted : spectrum_at(scans, first),
+                            end - first, out));
     for (size_t i = end - first; covered < bands && i-- > 0;)
         memmove(out + i * bands + job->move->first_band, out + i * covered, covered * sizeof *out);
     for (size_t row = first; judges_shape(job) && row < end; row++)
-        job->agreements[row] = shape_agreement(&job->shape, job->gridded + row * bands, bands);
+        job->agreements[row] = shape_agreement(&job->shape, job->result + row * bands, bands);
     return LOAM_OK;
 }
 
@@ -314,9 +325,10 @@ static loam_status grid_batch(loam_context *ctx, void *state, const scan_batch *
     if (job->skips_file) return LOAM_OK;
     if (!make_room(job, &batch->scans)) return OUT_OF_MEMORY(ctx);
     job->batch = batch;
+    job->result = leaves_as_stored(job) ? batch->scans.values : job->gridded;
     TRY(parallel_for(ctx, NULL, (batch->scans.count + ROWS_PER_TASK - 1) / ROWS_PER_TASK, grid_rows, job));
 
-    gridded_batch out = {.scans = {.grid = job->grid, .values = job->gridded, .ids = job->ids},
+    gridded_batch out = {.scans = {.grid = job->grid, .values = job->result, .ids = job->ids},
                          .origin = batch->origin,
                          .ids_by_pattern = batch->ids_by_pattern,
                          .first_band = job->first_band,

@@ -14,7 +14,8 @@ enum { SPLINE_REACH = 40 };
 static const double widest_bridge = 250;
 
 struct resampler {
-    bool is_copy;
+    bool is_copy; /* Of the bands from `first`. */
+    size_t first;
     spline_plan spline;
 };
 
@@ -160,7 +161,10 @@ loam_status resampler_new(loam_context *ctx, pool *owner, const spectral_grid *f
     if (!plan) return OUT_OF_MEMORY(ctx);
     *out = plan;
     plan->spline = (spline_plan){.bands = from->bands, .point_count = to->bands};
-    plan->is_copy = same_axis(from, to);
+    plan->first = locate(from, to->axis[0]).left;
+    spectral_grid run = {.bands = min_size(to->bands, from->bands - plan->first),
+                         .axis = from->axis + plan->first};
+    plan->is_copy = same_axis(&run, to);
     if (plan->is_copy) return LOAM_OK;
 
     TRY(check_range(ctx, from, to));
@@ -177,7 +181,9 @@ loam_status resampler_apply(loam_context *ctx, const resampler *plan, const doub
 {
     const spline_plan *spline = &plan->spline;
     if (plan->is_copy) {
-        if (count) memcpy(out, values, count * spline->bands * sizeof *out);
+        for (size_t row = 0; row < count; row++)
+            memcpy(out + row * spline->point_count, values + row * spline->bands + plan->first,
+                   spline->point_count * sizeof *out);
         return LOAM_OK;
     }
     SCOPED_POOL(scratch);

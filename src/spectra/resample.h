@@ -10,7 +10,7 @@ typedef struct resampler resampler;
 
 /* Plans the move. A point at most 8 cm-1 or 4 nm outside `from` takes the end's value; further out is an
  * error that names the missing range. A gap in `from` is bridged by a straight line, with a note, unless
- * it is very wide. Equal axes make a plain copy. */
+ * it is very wide. A run of `from`'s own bands is a plain copy. */
 loam_status resampler_new(loam_context *ctx, pool *owner, const spectral_grid *from, const spectral_grid *to,
                           interpolation method, const resampler **out);
 

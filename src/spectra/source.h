@@ -34,6 +34,9 @@ struct loam_source {
     const char *id_column, *lab_id_column; /* From the options, or NULL. */
     bool has_several_files;                /* Then a bad one is skipped; alone it is an error. */
 
+    /* How many scans there are, if it is known that they share one axis and no two an id; else 0. */
+    size_t lone_scans;
+
     /* If set, `tables` get cells only in these columns, which end with NULL, and no rows if there are none.
      */
     const char *const *wanted_columns;

@@ -1,6 +1,7 @@
 /* Sources over arrays in memory. */
 #include <math.h>
 
+#include "base/name_index.h"
 #include "base/options.h"
 #include "base/statistics.h"
 #include "kernels/dense.h"
@@ -101,6 +102,16 @@ const char **numbered_ids(pool *owner, size_t count)
     return ids;
 }
 
+/* Also false if memory runs out, which only rules out a short cut. */
+static bool ids_differ(const loam_matrix *matrix)
+{
+    SCOPED_POOL(scratch);
+    name_index seen = {.owner = &scratch};
+    for (size_t row = 0; matrix->ids && row < matrix->count; row++)
+        if (name_index_add(&seen, matrix->ids[row]) != row) return false;
+    return true;
+}
+
 loam_status loam_source_from_matrix(loam_context *ctx, const loam_matrix *matrix, loam_options options,
                                     loam_source **out)
 {
@@ -116,6 +127,7 @@ loam_status loam_source_from_matrix(loam_context *ctx, const loam_matrix *matrix
     loam_source *source;
     TRY(source_new(ctx, &scratch, sizeof(matrix_source), options, &source));
     source->read = read_matrix;
+    source->lone_scans = ids_differ(matrix) ? matrix->count : 0;
     source->id_column = pool_text(&source->memory, option_text(options, "id-column"));
     source->lab_id_column = pool_text(&source->memory, option_text(options, "lab-id-column"));
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/statistics.h"
+
 loam_spectra *spectra_new(pool *owner, const spectral_grid *grid, size_t count)
 {
     SCOPED_POOL(scratch);
@@ -69,6 +71,13 @@ loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count)
                           .picked = from->picked ? from->picked + first : NULL,
                           .ids = from->ids ? from->ids + first : NULL,
                           .flaws = from->flaws ? from->flaws + first : NULL};
+}
+
+size_t rows_for_threads(const loam_context *ctx, size_t count, size_t bands)
+{
+    enum { ROWS_PER_THREAD = 256, MOST_BLOCK_VALUES = 1 << 22 };
+    if (ctx->threads == 1 || count <= ROWS_PER_THREAD) return 0;
+    return min_size(min_size(count, ROWS_PER_THREAD * ctx->threads), 1 + MOST_BLOCK_VALUES / bands);
 }
 
 void spectra_drop_empty_flaws(loam_spectra *spectra)

@@ -38,6 +38,10 @@ loam_spectra *spectra_pick(pool *owner, const loam_spectra *from, const size_t *
 /* A view of `count` rows from `first`. */
 loam_spectra spectra_slice(const loam_spectra *from, size_t first, size_t count);
 
+/* How many of `count` rows to treat at once, so that each thread gets a few tasks and the block still fits
+ * the processor's cache; 0 if threads are not worth such a block's page faults. */
+size_t rows_for_threads(const loam_context *ctx, size_t count, size_t bands);
+
 /* Sets `flaws` to NULL if no row has one. */
 void spectra_drop_empty_flaws(loam_spectra *spectra);
 

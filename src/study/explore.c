@@ -57,6 +57,7 @@ static loam_status pool_sets(loam_context *ctx, pool *owner, const steps *chain,
     pretreatment treatment;
     *out = (pooled_sets){0};
     TRY(pretreatment_new(ctx, &scratch, chain, &treatment));
+    treatment.is_last = count == 1;
     TRY(pretreat(ctx, owner, &treatment, sets[0].source, &out->spectra));
     for (size_t s = 0, row = 0; s < count; s++) {
         if (s) TRY(pretreat_blocks(ctx, &treatment, sets[s].source, append_block, out->spectra));

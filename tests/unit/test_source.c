@@ -107,6 +107,35 @@ TEST(treating_in_blocks_gives_what_treating_all_at_once_does)
     }
 }
 
+TEST(scans_without_replicates_get_the_same_values_when_treated_on_arrival)
+{
+    TEST_CONTEXT(ctx);
+    SCOPED_POOL(memory);
+    random_stream random = random_start(3, 0);
+    double *values = random_values(&memory, &random, SCANS * BANDS);
+    for (size_t b = 0; b < BANDS; b++) values[(SCANS - 2) * BANDS + b] = 1; /* Flat, so it gets a flaw. */
+    loam_source *source;
+    assert_ok(ctx,
+              loam_source_from_arrays(ctx, values, SCANS, BANDS, even_axis(&memory), NULL, NULL, &source));
+    pool_adopt(&memory, source, pool_object_free);
+    assert_int_equal(source->lone_scans, SCANS);
+    assert_int_equal(scattered_source(ctx, &memory)->lone_scans, 0);
+    const loam_spectra *scans = load_means(ctx, &memory, source);
+    const char *const chains[] = {"none", "crop:2000:3000,snv", "msc", "savgol:1:2:11,msc,bin:40,msc",
+                                  "snv,resample:3900:1300:3"};
+    for (size_t i = 0; i < COUNT_OF(chains); i++) {
+        const steps *chain;
+        loam_spectra *wanted, *found;
+        assert_ok(ctx, steps_parse(ctx, &memory, chains[i], &chain));
+        assert_ok(ctx, steps_fit(ctx, &memory, chain, &(shelf){.store = store_new(&memory)}, scans, &wanted));
+        for (ctx->threads = 1; ctx->threads <= 3; ctx->threads += 2)
+            for (int learns_first = 0; learns_first < 2; learns_first++) {
+                assert_ok(ctx, loam_preprocess(ctx, source, chains[i], learns_first ? source : NULL, &found));
+                assert_same_spectra(pool_adopt(&memory, found, pool_object_free), wanted);
+            }
+    }
+}
+
 TEST(arrays_are_converted_as_their_options_say)
 {
     TEST_CONTEXT(ctx);
@@ -147,6 +176,7 @@ int main(void)
         cmocka_unit_test(replicates_are_averaged_across_batches_each_time_a_source_is_read),
         cmocka_unit_test(means_do_not_depend_on_how_many_scans_are_held),
         cmocka_unit_test(treating_in_blocks_gives_what_treating_all_at_once_does),
+        cmocka_unit_test(scans_without_replicates_get_the_same_values_when_treated_on_arrival),
         cmocka_unit_test(arrays_are_converted_as_their_options_say),
         cmocka_unit_test(bad_arrays_name_the_cause)};
     return cmocka_run_group_tests(tests, NULL, NULL);

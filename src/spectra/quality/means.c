@@ -4,9 +4,8 @@
 
 #include "base/statistics.h"
 
-/* A block gives each thread a few tasks, and still fits the processor's cache. One thread needs no tasks,
- * and for a few hundred scans a large block would cost more in page faults than most steps do. */
-enum { ROWS_PER_THREAD = 256, ROWS_ALONE = 16, MOST_BLOCK_VALUES = 1 << 22 };
+/* Without threads to feed, a small block stays in the processor's nearest caches. */
+enum { ROWS_ALONE = 16 };
 
 /* Later faults do less harm. */
 static const judged_scan *least_faulty(const judged_scan *scans, size_t count)
@@ -68,9 +67,8 @@ loam_status means_visit(loam_context *ctx, scan_set *set, const size_t *samples,
                         means_visitor visit, void *state)
 {
     SCOPED_POOL(scratch);
-    bool alone = ctx->threads == 1 || count <= ROWS_PER_THREAD;
-    size_t step = min_size(alone ? ROWS_ALONE : ROWS_PER_THREAD * ctx->threads,
-                           1 + MOST_BLOCK_VALUES / set->grid.bands);
+    size_t step = rows_for_threads(ctx, count, set->grid.bands);
+    if (!step) step = ROWS_ALONE;
     double *space = POOL_NEW(&scratch, double, set->grid.bands);
     loam_spectra *room = spectra_new(&scratch, &set->grid, min_size(step, count));
     if (scratch.failed) return OUT_OF_MEMORY(ctx);

@@ -157,6 +157,16 @@ static loam_status teach_stage(loam_context *ctx, void *shared, stage *stages, s
     return LOAM_OK;
 }
 
+loam_status finish_stages(loam_context *ctx, pool *owner, stage *stages, size_t count, size_t done,
+                          const shelf *learned, loam_spectra **library)
+{
+    progress state = {owner, *library, *library, done};
+    TRY(inform_stages(ctx, stages, count, learned, teach_stage, &state));
+    TRY(advance(ctx, stages, count, &state));
+    *library = state.own;
+    return LOAM_OK;
+}
+
 static loam_status run_chain(loam_context *ctx, pool *owner, const steps *chain, const shelf *learned,
                              bool learning, const loam_spectra *spectra, loam_spectra **out)
 {

@@ -28,6 +28,11 @@ typedef loam_status (*stage_teacher)(loam_context *ctx, void *state, stage *stag
 loam_status inform_stages(loam_context *ctx, stage *stages, size_t count, const shelf *learned,
                           stage_teacher teach, void *state);
 
+/* Teaches and runs the stages after the first `done`, which `*library` has been through. It is overwritten,
+ * or replaced by spectra in `owner`. */
+loam_status finish_stages(loam_context *ctx, pool *owner, stage *stages, size_t count, size_t done,
+                          const shelf *learned, loam_spectra **library);
+
 /* `out` has as many rows, on the last stage's grid. It may be `in` if the bands are as many. */
 loam_status run_stages(loam_context *ctx, const stage *stages, size_t count, const loam_spectra *in,
                        loam_spectra *out);

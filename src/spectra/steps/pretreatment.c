@@ -5,6 +5,7 @@
 #include "base/statistics.h"
 #include "spectra/quality/means.h"
 #include "spectra/steps/chain.h"
+#include "spectra/steps/on_arrival.h"
 
 /* Scans that are treated where they lie may fill this much memory. */
 enum { AMPLE_HOLDING = 1500 << 20 };
@@ -123,6 +124,8 @@ static size_t bytes_to_hold(loam_context *ctx, const void *state, const spectral
 loam_status pretreat(loam_context *ctx, pool *owner, pretreatment *self, loam_source *source,
                      loam_spectra **out)
 {
+    if (source->lone_scans && (self->is_last || self->request.library))
+        return pretreat_on_arrival(ctx, owner, self, source, out);
     SCOPED_POOL(scratch);
     sweep job;
     TRY(prepare(ctx, &scratch, self, source, (holding){.bytes_for = bytes_to_hold, .state = self->chain},

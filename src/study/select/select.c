@@ -213,6 +213,7 @@ loam_status loam_select(loam_context *ctx, loam_source *source, const loam_table
     candidates set = {0};
     pretreatment treatment;
     TRY(pretreatment_new(ctx, &scratch, asked.chain, &treatment));
+    treatment.is_last = true;
     TRY(pretreat(ctx, &scratch, &treatment, source, &set.spectra));
     set.analysed = POOL_NEW(&scratch, bool, set.spectra->count);
     if (!set.analysed) return OUT_OF_MEMORY(ctx);
