@@ -9,7 +9,8 @@
 #include "loamspec/call.h"
 #include "loamspec/loamspec.h"
 
-static const double long_call = 0.2, round_seconds = 0.05;
+static const double long_call = 1, round_seconds = 0.05;
+enum { ROUNDS = 5 };
 
 typedef struct {
     loam_matrix library, new_spectra;
@@ -95,13 +96,25 @@ static double time_round(const inputs *given, const char *line, double seconds)
     }
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The median round, since one collection of garbage or of fresh pages can outlast a short call. */
+static double time_case(const inputs *given, const char *line)
+{
+    double first = time_round(given, line, 0), rounds[ROUNDS];
+    if (first >= long_call) return first;
+    for (int r = 0; r < ROUNDS; r++) rounds[r] = time_round(given, line, round_seconds);
+    qsort(rounds, ROUNDS, sizeof *rounds, ascending);
+    return rounds[ROUNDS / 2];
+}
+
 int main(int count, char **words)
 {
     if (count != 4) return 2;
     inputs given = {read_matrix(words[1]), read_matrix(words[2]), words[3]};
-    for (char line[4096]; fgets(line, sizeof line, stdin);) {
-        double first = time_round(&given, line, 0);
-        printf("%g\n", first >= long_call ? first : time_round(&given, line, round_seconds));
-    }
+    for (char line[4096]; fgets(line, sizeof line, stdin);) printf("%g\n", time_case(&given, line));
     return 0;
 }

@@ -4,12 +4,13 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 from typing import Any
 
 import loamspec
 import pandas as pd
 
-LONG_CALL, ROUND_SECONDS = 0.2, 0.05
+LONG_CALL, ROUND_SECONDS, ROUNDS = 1, 0.05, 5
 CALM: dict[str, Any] = {"threads": 1, "quiet": True}
 
 library, new = (loamspec.read(path, **CALM) for path in sys.argv[1:3])
@@ -44,4 +45,4 @@ def time_round(call: Callable[[], object], seconds: float) -> float:
 for line in sys.stdin.read().splitlines():
     call = prepared(*line.split("\t"))
     first = time_round(call, 0)
-    print(first if first >= LONG_CALL else time_round(call, ROUND_SECONDS))
+    print(first if first >= LONG_CALL else median(time_round(call, ROUND_SECONDS) for _ in range(ROUNDS)))

@@ -1,6 +1,7 @@
 # The CPU seconds of a call, as sweep.c takes them, for the R package and for the peers alike.
-long_call <- 0.2
+long_call <- 1
 round_seconds <- 0.05
+rounds <- 5
 
 cpu <- function() sum(proc.time()[1:2])
 
@@ -16,5 +17,5 @@ time_round <- function(call, seconds) {
 
 time_call <- function(call) {
   first <- time_round(call, 0)
-  if (first >= long_call) first else time_round(call, round_seconds)
+  if (first >= long_call) first else stats::median(replicate(rounds, time_round(call, round_seconds)))
 }
