@@ -8,6 +8,7 @@
 
 #include "../tiny_models.h"
 #include "base/statistics.h"
+#include "model/model.h"
 #include "support.h"
 
 XXH64_hash_t XXH3_64bits_digest(const XXH3_state_t *statePtr)
@@ -188,6 +189,22 @@ static loam_result *kept(pool *owner, loam_status status, loam_result *const *re
     return status == LOAM_OK ? pool_adopt(owner, *result, pool_object_free) : NULL;
 }
 
+/* What fits the model's recipe again. Sampling is left out, as an edited number of draws may take any time.
+ */
+static void refit(loam_context *ctx, const loam_model *model)
+{
+    SCOPED_POOL(memory);
+    loam_result *result;
+    loam_model *extended;
+    const loam_table *sheets[] = {tiny.spikes};
+    kept(&memory, loam_chart_training(ctx, model, tiny.library, NULL, 0, NULL, &result), &result);
+    if (strcmp(model->recipe.method->name, "bayes") == 0) return;
+    const char *options[] = {"folds=2", "replace", NULL};
+    if (kept(&memory, loam_extend(ctx, model, tiny.new_scans, sheets, 1, options, &extended, &result),
+             &result))
+        loam_model_free(extended);
+}
+
 static void use(loam_context *ctx, const loam_model *model, size_t how)
 {
     SCOPED_POOL(memory);
@@ -197,10 +214,14 @@ static void use(loam_context *ctx, const loam_model *model, size_t how)
     const loam_result *predicted =
         kept(&memory, loam_predict(ctx, model, tiny.new_scans, sheets, how & 1, options, &result), &result);
     kept(&memory, loam_model_describe(ctx, model, &result), &result);
+    if (how == UINT8_MAX) refit(ctx, model); /* Seldom, as it is slow. */
     if (!(how & 4)) return;
     if (predicted) kept(&memory, loam_chart_predictions(ctx, model, predicted, &result), &result);
     kept(&memory, loam_draws(ctx, model, how & 1 ? tiny.new_scans : NULL, &result), &result);
-    kept(&memory, loam_compare(ctx, &model, (const char *[]){"model"}, 1, &result), &result);
+    const loam_model *twice[] = {model, model};
+    const char *names[] = {"one", "other"};
+    kept(&memory, loam_compare(ctx, twice, names, 2, &result), &result);
+    kept(&memory, loam_chart_comparison(ctx, twice, names, 2, tiny.new_scans, &result), &result);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -46,7 +46,9 @@ SEEDS = {
         "splice:1500:2500,continuum:absorbance,rubberband,bin:100,contrast",
     ],
     "model": [
-        bytes([model, 7, kind, 0, model + kind, 1, 0, 0, 1]) for model in range(8) for kind in range(8)
+        bytes([model, 7 if kind else 255, kind, 0, model + kind, 1, 0, 0, 1])
+        for model in range(8)
+        for kind in range(8)
     ],
     "decimal": ["0.123456", "-1.2345678901234567e-8", "9007199254740993"],
 }

@@ -1,5 +1,6 @@
 /* A model that is cut off or altered is refused, unless the change is to bytes that no result depends on. */
 #include "../tiny_models.h"
+#include "model/model.h"
 #include "support.h"
 
 enum { HEADER_BYTES = 100, CUTS = 200, FLIPS = 500 };
@@ -74,9 +75,30 @@ TEST(a_flipped_bit_is_never_used)
     }
 }
 
+TEST(a_library_with_one_id_twice_is_not_compared)
+{
+    TEST_CONTEXT(ctx);
+    SCOPED_POOL(memory);
+    size_t refused = 0;
+    for (size_t m = 0; m < COUNT_OF(tiny.files); m++) {
+        loam_model *model;
+        loam_result *result;
+        assert_ok(ctx, loam_model_from_bytes(ctx, tiny.files[m].bytes, tiny.files[m].size, &model));
+        pool_adopt(&memory, model, pool_object_free);
+        if (strcmp(model->recipe.method->name, "bayes") != 0) continue;
+        for (const model_part *part = model->parts; part < model->parts + model->part_count; part++)
+            part->data.spectra->ids[1] = part->data.spectra->ids[2];
+        assert_fails(ctx, loam_compare(ctx, (const loam_model *[]){model}, (const char *[]){"a"}, 1, &result),
+                     LOAM_ERROR_INPUT, "one id");
+        refused++;
+    }
+    assert_true(refused > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_cut_is_refused),
-                                       cmocka_unit_test(a_flipped_bit_is_never_used)};
+                                       cmocka_unit_test(a_flipped_bit_is_never_used),
+                                       cmocka_unit_test(a_library_with_one_id_twice_is_not_compared)};
     return cmocka_run_group_tests(tests, train, NULL);
 }

@@ -147,6 +147,9 @@ loam_status loam_compare(loam_context *ctx, const loam_model *const *models, con
     for (size_t m = 0, done = 0; entries && m < count; m++)
         done += add_entries(&scratch, models[m], names[m], entries + done);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
+    for (const entry *own = entries; own < entries + total; own++)
+        if (own->ids.count != own->fit->row_count)
+            return FAIL(ctx, LOAM_ERROR_INPUT, "%s is damaged: two of its samples have one id", own->model);
     find_leaders(ctx, &scratch, entries, total);
     if (scratch.failed) return OUT_OF_MEMORY(ctx);
     for (entry *own = entries; own < entries + total; own++) {
