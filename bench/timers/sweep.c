@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/statistics.h"
 #include "loamspec/call.h"
 #include "loamspec/loamspec.h"
 
@@ -96,19 +97,13 @@ static double time_round(const inputs *given, const char *line, double seconds)
     }
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median round, since one collection of garbage or of fresh pages can outlast a short call. */
 static double time_case(const inputs *given, const char *line)
 {
     double first = time_round(given, line, 0), rounds[ROUNDS];
     if (first >= long_call) return first;
     for (int r = 0; r < ROUNDS; r++) rounds[r] = time_round(given, line, round_seconds);
-    qsort(rounds, ROUNDS, sizeof *rounds, ascending);
-    return rounds[ROUNDS / 2];
+    return select_quantile(rounds, ROUNDS, 0.5);
 }
 
 int main(int count, char **words)

@@ -8,7 +8,6 @@ typedef struct {
     pool *memory;
     const pretreatment *treatment;
     size_t expected;
-    bool learns;
     stage *stages;
     size_t ready;          /* The stages that need not wait for the whole library. */
     loam_spectra *treated; /* By those. Its count grows. */
@@ -23,7 +22,8 @@ static loam_status prepare(loam_context *ctx, arrivals *job, const spectral_grid
     if (!(from.axis = pool_copy(job->memory, grid->axis, grid->bands, sizeof(double))))
         return OUT_OF_MEMORY(ctx);
     TRY(prepare_stages(ctx, job->memory, chain, &from, &job->stages));
-    while (job->ready < chain->count && !(job->learns && chain->list[job->ready].kind->learn)) job->ready++;
+    bool learns = !job->treatment->request.library;
+    while (job->ready < chain->count && !(learns && chain->list[job->ready].kind->learn)) job->ready++;
     TRY(inform_stages(ctx, job->stages, job->ready, &job->treatment->learned, NULL, NULL));
 
     loam_spectra *all =
@@ -69,10 +69,7 @@ loam_status pretreat_on_arrival(loam_context *ctx, pool *owner, const pretreatme
                                 loam_spectra **out)
 {
     SCOPED_POOL(scratch);
-    arrivals job = {.memory = &scratch,
-                    .treatment = self,
-                    .expected = source->lone_scans,
-                    .learns = !self->request.library};
+    arrivals job = {.memory = &scratch, .treatment = self, .expected = source->lone_scans};
     TRY(gather_batches(ctx, source, &self->request, receive, &job));
     if (job.waiting) TRY(treat_waiting(ctx, &job));
     if (job.ready < self->chain->count)
